@@ -46,7 +46,7 @@ TIME_A_KEY = """async (cell, [label, key]) => {
 def costliest_walk(widget: Any) -> tuple[str, list[str]]:
     """In the kernel: the slowest slider, and arrow keys of which each changes the picture."""
     walks = []
-    for label, slider in widget.controls.items():
+    for slider in widget.settings + widget.buttons:
         if not hasattr(slider, "step"):
             continue
         start = slider.value
@@ -61,7 +61,9 @@ def costliest_walk(widget: Any) -> tuple[str, list[str]]:
             slider.value = start
             if seconds:
                 there_and_back = [key for key in keys for _ in seconds]
-                walks.append((median(seconds), label, (there_and_back * MOVES)[:MOVES]))
+                walks.append(
+                    (median(seconds), slider.description, (there_and_back * MOVES)[:MOVES])
+                )
                 break
     return max(walks)[1:]
 
@@ -70,21 +72,24 @@ def show_baseline(name: str) -> None:
     """In the kernel: the widget's own drawing code under `interact`."""
     import ipywidgets
     from IPython.display import HTML, display
+    from matplotlib.figure import Figure
 
     label, keys = costliest_walk(getattr(widgets, name)())
     print(json.dumps([label, keys]))
     twin = getattr(widgets, name)()
-    control = twin.controls[label]
+    controls = twin.settings + twin.buttons
+    control = next(control for control in controls if control.description == label)
     slider = type(control)(control.value, min=control.min, max=control.max, step=control.step)
     slider.description = label
-    for own in twin.controls.values():  # so that the twin sends no frames of its own
+    for own in controls:  # so that the twin sends no frames of its own
         own.unobserve_all()
         own.close()
 
     def redraw(value: float) -> None:
         control.value = value
         twin.changed(control)
-        twin.stage()
+        twin.figure = Figure(twin.figure.get_size_inches(), dpi=twin.figure.dpi)
+        twin.scene()
         caption = twin.draw()
         display(twin.figure, HTML(caption))
 

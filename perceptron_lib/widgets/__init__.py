@@ -1,25 +1,7 @@
 """Pictures to play with. Call one on the last line of a cell: `widgets.neuron()`."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from .capacity import BooleanFunctions as boolean_functions
-    from .capacity import Cover as cover
-    from .capacity import Margin as margin
-    from .contest import Damage as damage
-    from .contest import Race as race
-    from .digits import DigitReader as digit_reader
-    from .digits import Wiring as wiring
-    from .learning import Layer as layer
-    from .learning import Pocket as pocket
-    from .learning import RandomStarts as random_starts
-    from .learning import Training as training
-    from .machine import Excitation as excitation
-    from .machine import SARMachine as sar_machine
-    from .neurons import Activations as activations
-    from .neurons import Neuron as neuron
-    from .neurons import XORNetwork as xor_network
+from typing import Any
 
 _HOMES = {
     "activations": "neurons.Activations",
@@ -36,28 +18,10 @@ _HOMES = {
     "random_starts": "learning.RandomStarts",
     "sar_machine": "machine.SARMachine",
     "training": "learning.Training",
-    "wiring": "digits.Wiring",
+    "wiring": "digits.WiringWorkbench",
     "xor_network": "neurons.XORNetwork",
 }
-
-__all__ = [
-    "activations",
-    "boolean_functions",
-    "cover",
-    "damage",
-    "digit_reader",
-    "excitation",
-    "layer",
-    "margin",
-    "neuron",
-    "pocket",
-    "race",
-    "random_starts",
-    "sar_machine",
-    "training",
-    "wiring",
-    "xor_network",
-]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -104,7 +104,7 @@ class BooleanFunctions(Exhibit):
         self.shelf.plot(*(frame + self._corner(k)).T, **dr.SOLID)
         tick = np.array([(0.1, -0.8), (0.4, -1.05), (0.9, -0.5), (np.nan, np.nan)])
         ticks = np.vstack([tick + self._corner(found) for found in self.found])
-        self.shelf.plot(*ticks.T, **dr.vary(dr.stroke(2), ls="-"))
+        self.shelf.plot(*ticks.T, **dr.stroke(2) | {"ls": "-"})
         return dr.paragraphs(
             f"u = {dr.formula(w)} computes <b>{FUNCTIONS[k]}</b>.",
             f"Found: <b>{len(self.found)} of 16</b>. Each function that you find gets a tick.",

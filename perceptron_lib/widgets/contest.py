@@ -1,6 +1,5 @@
 """The two S-A-R algorithms side by side."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -13,42 +12,49 @@ from ..activations import threshold
 from ..plots import COLOURS, FAINT, INK
 from . import drawing as dr
 from .exhibit import Exhibit, Player
-from .figures import SIDE, STOCK, figures
+from .figures import ALGORITHMS, CLASSES, CONNECTIONS, FIGURES, SIDE, figures
 
 TICKS, UNITS = 100, 256
-ORDERS = ("shuffled", "alternating", "A first, then B")
+ORDERS = {"shuffled": "shuffled", "alternating": "alternating", "sorted": "A first, then B"}
+VICTIMS = {"random": "at random", "largest": "largest λ first"}
 
 
-@dataclass(frozen=True)
 class Course:
     """One wiring, and what its A-layer makes of the figures to teach and of the test figures."""
 
-    wiring: sar.Wiring
-    A: Array
-    labels: Array
-    test: Array
-    test_labels: Array
+    def __init__(self, name: str, seed: int) -> None:
+        self.wiring = sar.random_wiring((SIDE, SIDE), UNITS, *CONNECTIONS[name], seed=seed)
+        (images, self.labels), (test, self.test_labels) = figures(name), figures(name, fresh=True)
+        self.A, self.test = self.wiring.excite(images), self.wiring.excite(test)
 
     def accuracy(self, rows_of_lambdas: Array) -> Array:
         answers = threshold(sar.r_sum(rows_of_lambdas, self.test))
         return np.asarray(100 * np.mean(answers == self.test_labels[:, None], axis=0))
 
 
-@lru_cache(4)
-def _course(name: str, seed: int) -> Course:
-    wiring = sar.random_wiring((SIDE, SIDE), UNITS, *STOCK[name].wiring, seed=seed)
-    (images, labels), (test, test_labels) = figures(name), figures(name, fresh=True)
-    return Course(wiring, wiring.excite(images), labels, wiring.excite(test), test_labels)
+_course = lru_cache(4)(Course)
 
 
 def _arena(exhibit: Exhibit, xlabel: str, boards: str) -> tuple[Axes, list[Axes]]:
     curves, *others = exhibit.panels(1.7, 1, 1, wspace=0.1, left=0.08)
     curves.set(xlim=(-2, 102), ylim=(27, 102), xlabel=xlabel, ylabel="test figures right, %")
     curves.grid(color=FAINT, linewidth=0.6)
-    dr.legend(curves, {name: dr.stroke(k) for k, name in enumerate(sar.ALGORITHMS)})
-    for ax, name in zip(others, sar.ALGORITHMS, strict=True):
+    dr.legend(curves, {name: dr.stroke(k) for k, name in enumerate(ALGORITHMS.values())})
+    for ax, name in zip(others, ALGORITHMS.values(), strict=True):
         dr.board(ax, f"{name}\n{boards}").set_xlabel("orange: A; blue, dashed: B")
     return curves, others
+
+
+def _score(algorithm: str, percent: float, remark: str) -> str:
+    return f"{ALGORITHMS[algorithm].capitalize()}: <b>{percent:.0f}%</b> right; {remark}."
+
+
+def _forced(A: Array, labels: Array, step: float) -> Array:
+    return sar.train(A, labels, "forced", step).weights
+
+
+def _correcting(A: Array, labels: Array, step: float, max_epochs: int) -> Array:
+    return sar.train(A, labels, "error-correcting", step, max_epochs).weights
 
 
 class Race(Player):
@@ -64,20 +70,14 @@ class Race(Player):
         figures: str = "letters",
     ) -> None:
         super().__init__()
-        self.function("train_forced", train_forced, self._library("forced"))
-        self.function(
-            "train_error_correcting", train_error_correcting, self._library("error-correcting")
-        )
+        self.function("train_forced", train_forced, _forced)
+        self.function("train_error_correcting", train_error_correcting, _correcting)
         self.wrong = self.slider("wrong labels", 0, 0, 0.5, 0.05, ".0%")
         self.share = self.slider("share of class A", 0.5, 0.1, 0.9, 0.1, ".0%")
         self.order = self.choice("order", "shuffled", ORDERS)
-        self.figures = self.choice("figures", figures, STOCK)
+        self.figures = self.choice("figures", figures, FIGURES)
         self.seed = self.slider("seed", 0, 0, 20)
         self.open()
-
-    @staticmethod
-    def _library(algorithm: str) -> Any:
-        return lambda A, labels, *_: sar.train(A, labels, algorithm, max_epochs=1).weights
 
     def scene(self) -> None:
         self.curves, self.boards = _arena(self, "tick", "λ on the retina")
@@ -91,17 +91,15 @@ class Race(Player):
         chosen = np.concatenate([np.resize(pools[k], n) for k, n in counts.items()])
         labels = data.mislabel(course.labels[chosen], self.wrong.value, self.seed.value)
         evenly = np.concatenate([(np.arange(n) + 0.5) / n for n in counts.values()])
-        places = (rng.random(TICKS), evenly, np.arange(TICKS))[self.order.index]
-        order = np.argsort(places, kind="stable")
+        places = {"shuffled": rng.random(TICKS), "alternating": evenly, "sorted": np.arange(TICKS)}
+        order = np.argsort(places[self.order.value], kind="stable")
         return course.A[chosen[order]], labels[order]
 
     def record(self) -> int:
         self.course = _course(self.figures.value, self.seed.value)
         A, labels = self._lesson()
         self.histories = []
-        for train, name, options in zip(
-            self.functions, sar.ALGORITHMS, ((1.0,), (1.0, 1)), strict=True
-        ):
+        for train, name, options in zip(self.functions, ALGORITHMS, ([1.0], [1.0, 1]), strict=True):
             # A student's function returns only its last λ, so it is run on each prefix.
             history = [np.zeros(UNITS)]
             while train.own and (t := len(history)) <= TICKS:
@@ -113,26 +111,22 @@ class Race(Player):
 
     def show(self, tick: int) -> str:
         report = []
-        for k, (history, accuracy) in enumerate(zip(self.histories, self.accuracies, strict=True)):
+        for k, name in enumerate(ALGORITHMS):
+            history, accuracy = self.histories[k], self.accuracies[k]
             self.curves.plot(accuracy[: tick + 1], marker="o", markevery=[-1], **dr.stroke(k))
             dr.cells(self.boards[k], self.course.wiring.project(history[tick]), COLOURS[1])
             changes = np.diff(history[: tick + 1], axis=0).any(axis=1).sum()
-            report.append(
-                f"{sar.ALGORITHMS[k].capitalize()}: <b>{accuracy[tick]:.0f}%</b> right; "
-                f"λ changed on {changes} of {tick} ticks."
-            )
-        stock = STOCK[self.figures.value]
-        setting = f"A: {stock.class_a}, B: {stock.class_b}. {UNITS} A-elements, one pass."
+            report.append(_score(name, accuracy[tick], f"λ changed on {changes} of {tick} ticks"))
+        setting = f"{CLASSES[self.figures.value]}. {UNITS} A-elements, one pass."
         return dr.paragraphs(*report, setting + ("" if tick else " Press Step or Play."))
 
 
 @lru_cache(4)
-def _trained(name: str, seed: int) -> list[Array]:
-    course = _course(name, seed)
+def _trained(course: Course) -> dict[str, Array]:
     # As many of one class as of the other: the forced algorithm depends on that.
     first = np.sort(np.concatenate([np.flatnonzero(course.labels == k)[:40] for k in (0, 1)]))
     A, labels = course.A[first], course.labels[first]
-    return [sar.train(A, labels, algorithm, max_epochs=10).weights for algorithm in sar.ALGORITHMS]
+    return {name: sar.train(A, labels, name, max_epochs=10).weights for name in ALGORITHMS}
 
 
 class Damage(Exhibit):
@@ -141,8 +135,8 @@ class Damage(Exhibit):
     def __init__(self, *, figures: str = "letters") -> None:
         super().__init__()
         self.destroyed = self.slider("destroyed", 0, 0, 1, 0.05, ".0%")
-        self.which = self.choice("which", "at random", ("at random", "largest λ first"))
-        self.figures = self.choice("figures", figures, STOCK)
+        self.which = self.choice("which", "random", VICTIMS)
+        self.figures = self.choice("figures", figures, FIGURES)
         self.seed = self.slider("seed", 0, 0, 20)
         self.open()
 
@@ -150,21 +144,18 @@ class Damage(Exhibit):
         self.curves, self.boards = _arena(self, "A-elements destroyed, %", "λ; × is destroyed")
 
     def draw(self) -> str:
-        setting = self.figures.value, self.seed.value
+        course = _course(self.figures.value, self.seed.value)
         now = round(20 * self.destroyed.value)
         shares = np.arange(now + 1) / 20
         lost, report = np.round(shares * UNITS).astype(int), []
-        for k, lambdas in enumerate(_trained(*setting)):
+        for k, (name, lambdas) in enumerate(_trained(course).items()):
             luck = np.random.default_rng(self.seed.value).random(UNITS)
-            turn = np.argsort(np.argsort(-np.abs(lambdas) if self.which.index else luck))
+            turn = np.argsort(np.argsort(luck if self.which.value == "random" else -abs(lambdas)))
             alive = turn >= lost[:, None]
-            accuracy = _course(*setting).accuracy(lambdas * alive)
+            accuracy = course.accuracy(lambdas * alive)
             self.curves.plot(100 * shares, accuracy, marker="o", markevery=[now], **dr.stroke(k))
             dr.cells(self.boards[k], board := dr.square(lambdas * alive[now]), COLOURS[1])
             cross = {"marker": "x", "color": INK, "ms": 4, "mew": 0.6}
             dr.mark(self.boards[k], np.flatnonzero(~alive[now]), len(board), cross)
-            report.append(
-                f"{sar.ALGORITHMS[k].capitalize()}: <b>{accuracy[now]:.0f}%</b> right; "
-                f"{accuracy[0]:.0f}% when whole."
-            )
+            report.append(_score(name, accuracy[now], f"{accuracy[0]:.0f}% when whole"))
         return dr.paragraphs(f"{lost[now]} of {UNITS} A-elements are destroyed.", *report)

@@ -1,6 +1,6 @@
 """An S-A-R perceptron with ten R-elements, on scikit-learn's handwritten digits."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,15 +16,12 @@ from .exhibit import Exhibit
 from .pad import Pad
 
 SIDE, MARGIN = 16, 0.3
+_machine = partial(SARPerceptron, margin=MARGIN, progress=False)
 
 
 @cache
 def _digits() -> tuple[Array, Array, Array, Array]:
     return data.split(*data.digits(SIDE))
-
-
-def _machine(**options: Any) -> SARPerceptron:
-    return SARPerceptron(margin=MARGIN, progress=False, **options)
 
 
 @cache
@@ -109,7 +106,7 @@ class DigitReader(Exhibit):
         )
 
 
-class Wiring(Exhibit):
+class WiringWorkbench(Exhibit):
     """The wiring of the A-elements, and what it does for reading digits."""
 
     TAUGHT, EPOCHS = 400, 4  # few, so that the machine is trained anew while a slider moves

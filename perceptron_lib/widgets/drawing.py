@@ -1,6 +1,6 @@
 """The library's look, in strokes that are cheap enough to repeat for every frame."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,15 +13,11 @@ from numpy.typing import ArrayLike
 from .._expect import Array
 from ..plots import BACKGROUND, COLOURS, FAINT, FIRES, INK, LINES, MARKERS, half_plane
 
-Look = dict[str, Any]
+Look = Any  # a dict of a line's properties; looks combine with |
 GREY = "#777777"
 RING: Look = {"ls": "", "marker": "o", "ms": 15, "mfc": "none", "mec": INK, "mew": 1.5}
 SOLID: Look = {"color": INK, "lw": 2}
 DASHED: Look = {"color": GREY, "lw": 1.5, "ls": "--"}
-
-
-def vary(look: Look, **changes: Any) -> Look:
-    return look | changes
 
 
 def dot(k: int, size: float = 8) -> Look:
@@ -60,18 +56,17 @@ def points(ax: Axes, X: Array, d: Array) -> None:
 
 
 def rings(ax: Axes, X: Array, size: float = 19) -> None:
-    ax.plot(*np.reshape(X, (-1, 2)).T, zorder=5, **vary(RING, ms=size))
+    ax.plot(*np.reshape(X, (-1, 2)).T, zorder=5, **RING | {"ms": size})
 
 
-def boundary(ax: Axes, w: ArrayLike, look: Look = SOLID, *, shade: bool = False) -> None:
+def boundary(ax: Axes, w: Array, look: Look = SOLID, *, shade: bool = False) -> None:
     """The line u = 0, with an arrow along the weights, towards the side that fires."""
     region, line = half_plane(w, ax.get_xlim(), ax.get_ylim())
     if shade and len(region):
         ax.add_collection(PolyCollection([region], facecolors=FIRES, zorder=0), autolim=False)
     if len(line):
         ax.plot(*line.T, **look)
-        normal = np.asarray(w, dtype=float)[1:]
-        along = normal / np.hypot(*normal) * np.ptp(ax.get_xlim()) / 11
+        along = w[1:] / np.hypot(*w[1:]) * np.ptp(ax.get_xlim()) / 11
         across, foot = along[::-1] * (0.2, -0.2), line.mean(axis=0)
         tip, neck = foot + along, foot + 0.65 * along
         arrow = np.array([foot, tip, neck + across, tip, neck - across])
@@ -142,7 +137,7 @@ def cells(ax: Axes, values: Array, colour: str = INK) -> None:
 def mark(ax: Axes, indices: ArrayLike, side: int, look: Look) -> None:
     """A marker on some cells, which are numbered row by row."""
     row, column = np.divmod(indices, side)
-    ax.plot(column + 0.5, row + 0.5, zorder=3, **vary(look, ls=""))
+    ax.plot(column + 0.5, row + 0.5, zorder=3, **look | {"ls": ""})
 
 
 EXCITATORY, INHIBITORY = dot(1, 9) | {"marker": "P"}, dot(0, 8)
@@ -157,7 +152,7 @@ def vector(values: Iterable[float]) -> str:
     return f"({', '.join(number(value, 3) for value in values)})"
 
 
-def formula(w: Sequence[float] | Array, inputs: Iterable[str] = ("x₁", "x₂")) -> str:
+def formula(w: Array, inputs: Iterable[str] = ("x₁", "x₂")) -> str:
     """w₀ + w₁·x₁ + w₂·x₂, with the numbers filled in."""
     terms = (
         f" {'−' if weight < 0 else '+'} {number(abs(weight), 3)}·{x}"

@@ -2,7 +2,7 @@
 caption."""
 
 from base64 import b64encode
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from io import BytesIO
 from pathlib import Path
@@ -21,9 +21,6 @@ from .. import plots
 from .student import Failure, StudentFunction
 
 WIDTH, HEIGHT, DPI = 8.6, 3.2, 140  # 1,204 pixels across: sharp on a projector
-# Jupyter's socket holds back a message smaller than a loopback packet (64 KiB) for up to 40 ms,
-# by Nagle's algorithm. A JPEG padded to this size fills one once it is in base64.
-PACKET = 51_000
 
 
 class Screen(anywidget.AnyWidget):
@@ -51,11 +48,10 @@ class Exhibit:
     _canvas: Any
 
     def __init__(self) -> None:
-        self.controls: dict[str, Any] = {}
         self.functions: list[StudentFunction] = []
         self.screen = Screen(alt=str(self.__doc__).partition("\n")[0], share=self.width / WIDTH)
-        self._settings: list[Any] = []
-        self._buttons: list[Any] = []
+        self.settings: list[Any] = []
+        self.buttons: list[Any] = []
         self._busy = False
 
     def scene(self) -> None:
@@ -78,14 +74,16 @@ class Exhibit:
         readout = form or f".{len(str(step).partition('.')[2])}f"  # as many decimals as the step
         return self._add(kind(value, min=low, max=high, step=step, readout_format=readout), label)
 
-    def choice(self, label: str, value: str, options: Collection[str]) -> Any:
+    def choice(self, label: str, value: str, options: Mapping[str, str]) -> Any:
+        """A dropdown. `options` gives the words to show for each value."""
         expect.option(label, value, options)
-        return self._add(ipywidgets.Dropdown(options=list(options), value=value), label)
+        shown = [(words, option) for option, words in options.items()]
+        return self._add(ipywidgets.Dropdown(options=shown, value=value), label)
 
     def button(self, label: str, action: Callable[[], object]) -> Any:
-        button = self.controls[label] = ipywidgets.Button(description=label)
+        button = ipywidgets.Button(description=label)
         button.on_click(lambda _: self.update(action))
-        self._buttons.append(button)
+        self.buttons.append(button)
         return button
 
     def function(self, name: str, own: Any, library: Callable[..., Any]) -> StudentFunction:
@@ -109,15 +107,10 @@ class Exhibit:
         here, there = to_share.transform([start, (start[0] + step[0], start[1] + step[1])])
         self.screen.cursor = [*map(float, (here[0], 1 - here[1], *abs(there - here)))]
 
-    def stage(self) -> None:
-        """Start a new figure with the scene on it."""
-        self.figure = Figure((self.width, HEIGHT), dpi=DPI)
-        self.figure.set_layout_engine("none")  # whatever the notebook's rcParams say
-        self.scene()
-
     def set_scene(self) -> None:
         """Draw the scene anew, and keep its pixels. Too slow for a slider."""
-        self.stage()
+        self.figure = Figure((self.width, HEIGHT), dpi=DPI, layout="none")  # whatever rcParams say
+        self.scene()
         self._canvas = FigureCanvasAgg(self.figure)
         self._canvas.draw()
         self._backdrop = self._canvas.copy_from_bbox(self.figure.bbox)
@@ -128,8 +121,8 @@ class Exhibit:
         self.update()
         self.screen.on_msg(self._receive)
         rows = [
-            ipywidgets.Box(self._settings).add_class("controls-grid"),
-            ipywidgets.Box(self._buttons).add_class("buttons"),
+            ipywidgets.Box(self.settings).add_class("controls-grid"),
+            ipywidgets.Box(self.buttons).add_class("buttons"),
         ]
         self.box = ipywidgets.VBox([*rows, self.screen]).add_class("perceptron-exhibit")
 
@@ -144,7 +137,7 @@ class Exhibit:
             action()
             caption = self.draw()
         except Failure as failure:
-            self.failed()
+            self.play(False)
             caption = f'<p class="failure" role="alert">{escape(str(failure))}</p>'
         finally:
             self._busy = False
@@ -153,14 +146,13 @@ class Exhibit:
             self.screen.frame = frame
             self.screen.caption = caption + "".join(f.note() for f in self.functions)
 
-    def failed(self) -> None:
-        """The student's function has failed."""
+    def play(self, on: bool) -> None:
+        """Start or stop the clock, if there is one."""
 
     def _add(self, control: Any, label: str) -> Any:
         control.description = label
         control.observe(lambda _: self.update(lambda: self.changed(control)), "value")
-        self.controls[label] = control
-        self._settings.append(control)
+        self.settings.append(control)
         return control
 
     def _frame(self) -> str:
@@ -173,7 +165,7 @@ class Exhibit:
         size, file = self._canvas.get_width_height(), BytesIO()
         image = Image.frombuffer("RGBX", size, self._canvas.buffer_rgba(), "raw", "RGBX", 0, 1)
         image.save(file, "JPEG", quality=90, subsampling=0)  # much quicker than a PNG
-        return "data:image/jpeg;base64," + b64encode(file.getvalue().ljust(PACKET, b"\0")).decode()
+        return "data:image/jpeg;base64," + b64encode(file.getvalue()).decode()
 
     def _receive(self, _screen: Screen, events: list[Any], _buffers: object) -> None:
         width, height = self._canvas.get_width_height()
@@ -211,9 +203,9 @@ class Player(Exhibit):
         self.button("Reset", lambda: self._stop_at(0))
         self.button("Back", lambda: self._stop_at(self.tick.value - 1))
         self.button("Step", lambda: self._stop_at(self.tick.value + 1))
-        self._play = self.button("Play", lambda: self._run(not self.screen.pause))
+        self._play_button = self.button("Play", lambda: self.play(not self.screen.pause))
         self.tick = self.slider("tick", 0, 0, 0)
-        self._buttons.append(self._settings.pop())
+        self.buttons.append(self.settings.pop())
         super().open()
 
     def changed(self, control: Any) -> None:
@@ -231,18 +223,15 @@ class Player(Exhibit):
         if kind == "tick" and self.screen.pause:
             self.tick.value += 1
             if self.tick.value == self.tick.max:
-                self._run(False)
-
-    def failed(self) -> None:
-        self._run(False)
+                self.play(False)
 
     def _stop_at(self, tick: int) -> None:
-        self._run(False)
+        self.play(False)
         self.tick.value = tick
 
-    def _run(self, on: bool) -> None:
+    def play(self, on: bool) -> None:
         if on and self.tick.value == self.tick.max:
             self.tick.value = 0
         # A short run goes slowly enough to read; a long one is over in about 20 seconds.
         self.screen.pause = max(10, min(700, 20_000 // (self.tick.max + 1))) if on else 0
-        self._play.description = "Pause" if on else "Play"
+        self._play_button.description = "Pause" if on else "Play"

@@ -1,24 +1,14 @@
-"""The stock figures for the S-A-R widgets. Class A has label 1."""
+"""What the S-A-R widgets offer, and the words for it. Class A has label 1."""
 
-from dataclasses import dataclass
 from functools import cache
 
 from .. import data
 
 SIDE = 20
-
-
-@dataclass(frozen=True)
-class Stock:
-    class_a: str
-    class_b: str
-    wiring: tuple[int, int, int]  # excitatory, inhibitory and θ that suit these figures
-
-
-STOCK = {
-    "bars": Stock("horizontal", "vertical", (3, 1, 2)),
-    "letters": Stock("E", "X", (5, 5, 2)),
-}
+FIGURES = {"bars": "bars", "letters": "letters"}
+CLASSES = {"bars": "A: horizontal, B: vertical", "letters": "A: E, B: X"}
+CONNECTIONS = {"bars": (3, 1, 2), "letters": (5, 5, 2)}  # excitatory, inhibitory and θ that suit
+ALGORITHMS = {"forced": "forced", "error-correcting": "error-correcting"}
 
 
 @cache

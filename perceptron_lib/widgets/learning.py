@@ -1,6 +1,5 @@
 """The perceptron rule at work on points in the plane."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -14,19 +13,19 @@ from ..plots import COLOURS, FAINT
 from ..trace import Tick, Trace
 from . import drawing as dr
 from .exhibit import Exhibit, Player
+from .neurons import three_weights
 from .pad import locate
 
 EPOCHS = 30
 MAX_POINTS = 200
-SAMPLES: dict[str, Callable[[], Labelled]] = {
-    "AND": lambda: gate("AND"),
-    "OR": lambda: gate("OR"),
-    "NAND": lambda: gate("NAND"),
-    "XOR": lambda: gate("XOR"),
-    "clouds": lambda: clouds(16, 0.2, seed=1),
-    "narrow gap": lambda: clouds(16, 0.04, seed=1),
-    "overlap": lambda: clouds(20, -0.1, seed=4),
+GATES = ("AND", "OR", "NAND", "XOR")
+SAMPLES = {name: gate(name) for name in GATES} | {
+    "clouds": clouds(16, 0.2, seed=1),
+    "narrow gap": clouds(16, 0.04, seed=1),
+    "overlap": clouds(20, -0.1, seed=4),
 }
+TITLES = {name: name for name in GATES}
+TITLES |= {"clouds": "clouds", "narrow gap": "narrow gap", "overlap": "overlap"}
 CASES = {
     "keep": "y = d: change nothing",
     "add": "y = 0 and d = 1: add x to w",
@@ -70,24 +69,17 @@ class Training(RulePlayer):
         self, perceptron_step: Any = None, *, data: Any = "AND", start: Any = "zeros"
     ) -> None:
         super().__init__(perceptron_step)
-        self.samples = SAMPLES | {"empty": lambda: (np.empty((0, 2)), np.empty(0, dtype=int))}
-        self.starts: dict[str, Callable[[], Array]] = {
-            "zeros": lambda: np.zeros(3),
-            "random": lambda: rule.random_weights(2, seed=self.seed.value).round(1),
-        }
+        self.samples = SAMPLES | {"empty": (np.empty((0, 2)), np.empty(0, dtype=int))}
+        titles, starts = TITLES | {"empty": "empty"}, {"zeros": "zeros", "random": "random"}
         if not isinstance(data, str):
-            points, data = _own_points(data), "given"
-            self.samples[data] = lambda: points
+            self.samples["given"], titles["given"], data = _own_points(data), "given", "given"
         if not isinstance(start, str):
-            w0, start = expect.numbers("start", start, 1), "given"
-            if len(w0) != 3:
-                raise ValueError(f"start must be 3 weights, the bias first, got {len(w0)}")
-            self.starts[start] = lambda: w0
-        self.data = self.choice("data", data, self.samples)
-        self.start = self.choice("start", start, self.starts)
+            self.given, starts["given"], start = three_weights("start", start), "given", "given"
+        self.data = self.choice("data", data, titles)
+        self.start = self.choice("start", start, starts)
         self.seed = self.slider("seed", 0, 0, 20)
-        self.adds = self.choice("click adds", "d = 1", dr.CLASSES)
-        self.X, self.d = self.samples[data]()
+        self.adds = self.choice("click adds", "1", {"0": "d = 0", "1": "d = 1"})
+        self.X, self.d = self.samples[data]
         self.open()
 
     def scene(self) -> None:
@@ -105,7 +97,7 @@ class Training(RulePlayer):
 
     def changed(self, control: Any) -> None:
         if control is self.data:
-            self.X, self.d = self.samples[self.data.value]()
+            self.X, self.d = self.samples[self.data.value]
             self.set_scene()
         if control is self.seed:
             self.start.value = "random"
@@ -121,13 +113,15 @@ class Training(RulePlayer):
             self.X, self.d = (np.delete(a, distance.argmin(), axis=0) for a in (self.X, self.d))
         elif len(self.X) < MAX_POINTS:
             self.X = np.vstack([self.X, place.round(2)])
-            self.d = np.append(self.d, self.adds.index)
+            self.d = np.append(self.d, int(self.adds.value))
         self.stale = True
 
     def record(self) -> int:
         if not len(self.X):
             return 0
-        w0 = self.starts[self.start.value]()
+        w0 = self.given if self.start.value == "given" else np.zeros(3)
+        if self.start.value == "random":
+            w0 = rule.random_weights(2, seed=self.seed.value).round(1)
         self.trace = Trace.record(self.step, self.X, self.d, w0, EPOCHS)
         self.history = self.trace.history
         return len(self.trace)
@@ -191,7 +185,7 @@ class RandomStarts(Exhibit):
         self.train = self.function(
             "train_perceptron", train_perceptron, lambda *args: rule.train(*args).weights
         )
-        self.data = self.choice("data", data, SAMPLES)
+        self.data = self.choice("data", data, TITLES)
         self.starts = self.slider("starts", 10, 1, 30)
         self.spread = self.slider("spread", 1, 0, 10, 0.5)
         self.seed = self.slider("seed", 0, 0, 20)
@@ -207,13 +201,13 @@ class RandomStarts(Exhibit):
     def _run(self, data: str, w0: tuple[float, ...]) -> tuple[Array, int]:
         from ..perceptron import Perceptron  # here, since it loads scikit-learn
 
-        X, d = SAMPLES[data]()
+        X, d = SAMPLES[data]
         model = Perceptron(init=w0, max_epochs=EPOCHS).fit(X, d)
         w = self.train(X, d, np.array(w0), EPOCHS, shape=(3,)) if self.train.own else model.weights_
         return w, model.n_updates_
 
     def draw(self) -> str:
-        X, d = SAMPLES[self.data.value]()
+        X, d = SAMPLES[self.data.value]
         dr.points(self.plane, X, d)
         W0 = self.spread.value * rule.random_weights(2, self.starts.value, self.seed.value)
         runs = (self.run(self.data.value, tuple(w0)) for w0 in W0)
@@ -291,7 +285,7 @@ class Pocket(RulePlayer):
 
     def __init__(self, perceptron_step: Any = None, *, data: str = "overlap") -> None:
         super().__init__(perceptron_step)
-        self.data = self.choice("data", data, SAMPLES)
+        self.data = self.choice("data", data, TITLES)
         self.seed = self.slider("seed", 0, 0, 20)
         self.open()
 
@@ -303,7 +297,7 @@ class Pocket(RulePlayer):
         dr.legend(mistakes, {"the rule": dr.DASHED, "the pocket": dr.SOLID})
 
     def record(self) -> int:
-        X, d = SAMPLES[self.data.value]()
+        X, d = SAMPLES[self.data.value]
         order = np.random.default_rng(self.seed.value).permutation(len(X))
         self.trace = Trace.record(self.step, X[order], d[order], None, max_epochs=10)
         self.history = self.trace.history
@@ -317,7 +311,7 @@ class Pocket(RulePlayer):
         dr.boundary(self.plane, self.history[best], shade=True)
         dr.boundary(self.plane, self.history[tick], dr.DASHED)
         dr.scale(self.mistakes, len(self.trace), 0, self.wrong.max() or 1)
-        self.mistakes.plot(wrong, **dr.vary(dr.DASHED, lw=1))
+        self.mistakes.plot(wrong, **dr.DASHED | {"lw": 1})
         self.mistakes.plot(np.minimum.accumulate(wrong), drawstyle="steps-post", **dr.SOLID)
         n = len(self.trace.X)
         return dr.paragraphs(

@@ -9,8 +9,10 @@ from .._expect import Array
 from ..plots import COLOURS, FAINT, INK
 from . import drawing as dr
 from .exhibit import Exhibit
-from .figures import SIDE, STOCK, figures
+from .figures import ALGORITHMS, CLASSES, CONNECTIONS, FIGURES, SIDE, figures
 from .pad import Pad, locate
+
+THETA = dr.DASHED | {"color": INK}
 
 
 class WiredExhibit(Exhibit):
@@ -45,11 +47,11 @@ class SARMachine(WiredExhibit):
         figures: str = "bars",
         algorithm: str = "forced",
     ) -> None:
-        super().__init__(a_layer, *STOCK["bars"].wiring)
+        super().__init__(a_layer, *CONNECTIONS["bars"])
         self.respond = self.function("r_output", r_output, sar.response)
         self.units = self.slider("A-elements", 144, 16, 400, 16)
-        self.figures = self.choice("figures", figures, STOCK)
-        self.algorithm = self.choice("algorithm", algorithm, sar.ALGORITHMS)
+        self.figures = self.choice("figures", figures, FIGURES)
+        self.algorithm = self.choice("algorithm", algorithm, ALGORITHMS)
         self.button("Show A", lambda: self._show_stock(1))
         self.button("Show B", lambda: self._show_stock(0))
         self.button("Clear", lambda: self.pad.image.fill(0))
@@ -117,14 +119,14 @@ class SARMachine(WiredExhibit):
         dr.mark(self.layer, self.unit, len(layer), dr.RING | {"mec": COLOURS[1], "mew": 2.5})
         dr.cells(self.memory, self.wiring.project(self.lambdas), COLOURS[1])
         total, y = sar.r_sum(self.lambdas, a), self.respond(self.lambdas, a, bits=True)
-        stock, labels = STOCK[self.figures.value], figures(self.figures.value)[1]
+        labels = figures(self.figures.value)[1]
         right = np.sum(sar.response(self.lambdas, self.stock) == labels)
         return dr.paragraphs(
             f"Excited A-elements: {a.sum()} of {len(a)}. The sum of their λ is {dr.number(total)}, "
             f"so the R-element answers <b>{y}: class {'BA'[int(y)]}</b>.",
             self.news,
-            f"Right on {right} of {len(labels)} stock figures (A: {stock.class_a}, B: "
-            f"{stock.class_b}). The ringed A-element has e − i = "
+            f"Right on {right} of {len(labels)} stock figures ({CLASSES[self.figures.value]}). "
+            "The ringed A-element has e − i = "
             f"{dr.number(self.wiring.sums(self.pad.image)[self.unit])}.",
         )
 
@@ -136,9 +138,8 @@ class Excitation(WiredExhibit):
         super().__init__(a_layer, 5, 5, 1)
         self.lit = self.slider("lit share R", 0.5, 0, 1, 0.05)
         self.shares = np.linspace(0.1, 0.9, 9)
-        self.images = (
-            np.random.default_rng(0).permutation(SIDE**2) < 400 * self.shares[:, None]
-        ) * 1
+        turns = np.random.default_rng(0).permutation(SIDE**2)
+        self.images = (turns < SIDE**2 * self.shares[:, None]).astype(int)
         self.open()
 
     def scene(self) -> None:
@@ -148,7 +149,7 @@ class Excitation(WiredExhibit):
         dr.legend(self.curve, {"formula": dr.stroke(0), "measured": dr.dot(1), "your R": dr.RING})
         self.sums.set(xlim=(-10.6, 10.6), ylim=(0, 1), xlabel="e − i", ylabel="probability")
         self.sums.set_xticks(range(-10, 11, 5))
-        dr.legend(self.sums, {"θ: from here to the right, excited": dr.vary(dr.DASHED, color=INK)})
+        dr.legend(self.sums, {"θ: from here to the right, excited": THETA})
 
     def draw(self) -> str:
         x, y, theta, R = (c.value for c in (self.excitatory, self.inhibitory, self.theta, self.lit))
@@ -159,7 +160,7 @@ class Excitation(WiredExhibit):
         dr.rings(self.curve, np.array([R, Pa]), 13)
         chances = -np.diff([sar.excitation_probability(x, y, k, R) for k in sums])
         dr.bars(self.sums, sums[:-1], chances, np.where(sums[:-1] >= theta, COLOURS[1], dr.GREY))
-        self.sums.plot([theta - 0.5] * 2, (0, 1), **dr.vary(dr.DASHED, color=INK))
+        self.sums.plot([theta - 0.5] * 2, (0, 1), **THETA)
         self.wire(300)
         self.curve.plot(self.shares, self.excite(self.images).mean(axis=1), **dr.dot(1))
         return dr.paragraphs(

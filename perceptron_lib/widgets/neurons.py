@@ -16,20 +16,29 @@ from .exhibit import Exhibit
 INPUTS = data.boolean_inputs(2)
 TARGETS = data.GATES | {"IMPLIES": (1, 1, 0, 1)}
 WEIGHTS = ("w₀ (bias)", "w₁", "w₂")
+TITLES = ("threshold", "semilinear", "logistic", "tanh")  # of the ACTIVATIONS, in their order
+
+
+def three_weights(name: str, w: ArrayLike) -> Array:
+    if len(w := expect.numbers(name, w, 1)) != 3:
+        raise ValueError(f"{name}: expected 3 weights, the bias first, got {len(w)}")
+    return w.astype(float)
 
 
 def weight_sliders(exhibit: Exhibit, w: ArrayLike, names: Any = WEIGHTS) -> list[Any]:
-    if (w := expect.numbers("weights", w, 1)).shape != (3,):
-        raise ValueError(f"expected 3 weights, the bias first, got {len(w)}")
-    return [exhibit.slider(name, float(w[j]), -3, 3, 0.5) for j, name in enumerate(names)]
+    pairs = zip(names, three_weights("weights", w), strict=True)
+    return [exhibit.slider(name, weight, -3, 3, 0.5) for name, weight in pairs]
 
 
 def values(sliders: list[Any]) -> Array:
     return np.array([slider.value for slider in sliders])
 
 
-def _verdicts(y: Array, d: Array) -> list[str]:
-    return ["right" if right else "<b>wrong</b>" for right in y == d]
+def _truth_table(gate: str, y: Array, d: Array, heads: list[str], *columns: Any) -> str:
+    verdicts = np.where(y == d, "right", "<b>wrong</b>")
+    rows = zip(*INPUTS.T, *columns, y, d, verdicts, strict=True)
+    total = dr.paragraphs(f"{gate}: {np.sum(y == d)} of 4 right.")
+    return dr.table(("x₁", "x₂", *heads, "y", "d", ""), rows) + total
 
 
 class Neuron(Exhibit):
@@ -43,7 +52,7 @@ class Neuron(Exhibit):
         super().__init__()
         self.output = self.function("neuron_output", neuron_output, neuron.output)
         self.weights = weight_sliders(self, weights)
-        self.gate = self.choice("target", gate, TARGETS)
+        self.gate = self.choice("target", gate, {name: name for name in TARGETS})
         self.open()
 
     def scene(self) -> None:
@@ -59,12 +68,8 @@ class Neuron(Exhibit):
         y = np.array([self.output(w, x, bits=True) for x in X])
         dr.rings(self.ax, X[y != d])
         sums = (f"{dr.formula(w, map(str, x))} = {dr.number(neuron.weighted_sum(w, x))}" for x in X)
-        rows = zip(*X.T, sums, y, d, _verdicts(y, d), strict=True)
-        return (
-            dr.paragraphs(f"<b>u = {dr.formula(w)}</b>", "y = 1 when u ≥ 0: the arrow's side.")
-            + dr.table(("x₁", "x₂", "u", "y", "d", ""), rows)
-            + dr.paragraphs(f"{self.gate.value}: {np.sum(y == d)} of 4 right.")
-        )
+        top = dr.paragraphs(f"<b>u = {dr.formula(w)}</b>", "y = 1 when u ≥ 0: the arrow's side.")
+        return top + _truth_table(self.gate.label, y, d, ["u"], sums)
 
 
 class Activations(Exhibit):
@@ -79,7 +84,7 @@ class Activations(Exhibit):
 
     def scene(self) -> None:
         self.axes = self.panels(1, 1, 1, 1)
-        for ax, name in zip(self.axes, ACTIVATIONS, strict=True):
+        for ax, name in zip(self.axes, TITLES, strict=True):
             ax.set(xlim=(-4.2, 4.2), ylim=(-1.1, 1.1), yticks=(-1, 0, 1), xlabel="u", title=name)
             ax.set_xticks(range(-4, 5, 2))
             ax.grid(color=FAINT, linewidth=0.6)
@@ -88,7 +93,7 @@ class Activations(Exhibit):
     def draw(self) -> str:
         gain, shift, u = self.gain.value, self.shift.value, self.u.value
         line, outputs = np.linspace(-4, 4, 641), []
-        for ax, (name, f) in zip(self.axes, ACTIVATIONS.items(), strict=True):
+        for ax, name, f in zip(self.axes, TITLES, ACTIVATIONS.values(), strict=True):
             y = f(u, gain, shift)
             ax.plot(line, f(line, gain, shift), **dr.stroke(0))
             ax.plot(u, y, "o", color=INK)
@@ -135,9 +140,5 @@ class XORNetwork(Exhibit):
         for h in np.unique(H, axis=0):
             names = " ".join(f"{a}{b}" for a, b in X[(h == H).all(axis=1)])
             self.hidden.text(h[0], h[1] + 0.18, names, ha="center", color=INK)
-        rows = zip(*X.T, *H.T, y, d, _verdicts(y, d), strict=True)
-        return (
-            dr.paragraphs("An arrow points to the side that fires.")
-            + dr.table(("x₁", "x₂", "h₁", "h₂", "y", "d", ""), rows)
-            + dr.paragraphs(f"XOR: {np.sum(y == d)} of 4 right.")
-        )
+        top = dr.paragraphs("An arrow points to the side that fires.")
+        return top + _truth_table("XOR", y, d, ["h₁", "h₂"], *H.T)

@@ -21,15 +21,21 @@ def text(widget):
     return " ".join(html.unescape(re.sub("<[^>]+>", "", widget.screen.caption)).split())
 
 
+def controls(widget):
+    """By the labels that a user sees."""
+    return {control.description: control for control in widget.settings + widget.buttons}
+
+
 def put(widget, values):
     for label, value in values.items():
-        widget.controls[label].value = value
+        control = controls(widget)[label]
+        setattr(control, "label" if isinstance(value, str) else "value", value)
 
 
 def press(widget, *labels):
     # Button.click() would turn an exception into a log line.
     for label in labels:
-        for callback in widget.controls[label]._click_handlers.callbacks:
+        for callback in controls(widget)[label]._click_handlers.callbacks:
             callback(None)
 
 
@@ -51,9 +57,8 @@ def at_end(widget):
 @pytest.mark.parametrize("name", widgets.__all__)
 def test_every_control_works_over_its_whole_range(name):
     widget = getattr(widgets, name)()
-    controls = widget.controls.values()
-    assert all(control.description for control in controls)
-    sliders = [control for control in controls if hasattr(control, "step")]
+    assert all(controls(widget))
+    sliders = [control for control in controls(widget).values() if hasattr(control, "step")]
     for slider in sliders:
         start, seen = slider.value, set()
         for end in (slider.max, slider.min, start):
@@ -63,14 +68,16 @@ def test_every_control_works_over_its_whole_range(name):
     for end in ("min", "max"):
         for slider in sliders:
             slider.value = getattr(slider, end)
-        for control in controls:
+        for control in controls(widget).values():
             if isinstance(control, ipywidgets.Dropdown):
-                control.value = control.options[-1 if end == "max" else 0]
+                control.index = len(control.options) - 1 if end == "max" else 0
             elif isinstance(control, ipywidgets.Button):
                 press(widget, control.description)
         assert not re.search(r"\b(nan|inf)\b|failure", widget.screen.caption)
-    for menu in (control for control in controls if isinstance(control, ipywidgets.Dropdown)):
-        for option in menu.options:
+    for menu in (
+        control for control in widget.settings if isinstance(control, ipywidgets.Dropdown)
+    ):
+        for _, option in menu.options:
             menu.value = option
             assert text(widget)
     assert Image.open(urlopen(widget.screen.frame)).height == 448
@@ -141,8 +148,8 @@ def test_the_player_steps_plays_and_stops():
     assert "y = 1 and d = 0: subtract x from w. w = (0, 0, 0) → (−1, 0, 0)" in text(player)
     press(player, "Play")
     send(player, ("tick", 0, 0))
-    assert (player.tick.value, player.controls["Play"].description) == (2, "Pause")
-    press(player, "Play")
+    assert player.tick.value == 2
+    press(player, "Pause")
     send(player, ("tick", 0, 0))  # was on its way when Pause was pressed
     assert player.tick.value == 2
     press(player, "Play")
@@ -279,7 +286,7 @@ def test_students_functions(name):
     assert text(unwritten).count("is not written yet") == len(own)
     failing = make(broken)
     assert "ValueError: &lt;img src=x&gt;" in failing.screen.caption
-    for control in failing.controls.values():
+    for control in failing.buttons:
         if isinstance(control, ipywidgets.Button):
             press(failing, control.description)
     assert "gave no result" in text(failing)
