@@ -17,10 +17,10 @@ from pathlib import Path
 import nbformat
 import psutil
 
-from perceptron_lib.teaching import demo
+from perceptron_lib.teaching.authoring import demo
+from perceptron_lib.teaching.authoring.install import init
 from perceptron_lib.teaching.authoring.lesson import Lesson
-from perceptron_lib.teaching.classroom import Classroom
-from perceptron_lib.teaching.install import init
+from perceptron_lib.teaching.classroom.folder import Classroom
 
 SOLUTIONS = Path(__file__).resolve().parents[1] / "solutions"
 SCRIPTS = Path(sysconfig.get_path("scripts"))

@@ -13,19 +13,19 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from perceptron_lib.teaching.authoring.demo import hand_in
+from perceptron_lib.teaching.authoring.install import init
 from perceptron_lib.teaching.authoring.lesson import Lesson
-from perceptron_lib.teaching.classroom import CONFIG_FILE, Classroom
-from perceptron_lib.teaching.demo import hand_in
+from perceptron_lib.teaching.classroom.folder import CONFIG_FILE, Classroom
 from perceptron_lib.teaching.grading.engine import grade
-from perceptron_lib.teaching.install import init
-from perceptron_lib.teaching.marks import read_marks
-from perceptron_lib.teaching.publish import publish
-from perceptron_lib.teaching.term.deadlines import set_due
-from perceptron_lib.teaching.term.export import export_lesson
-from perceptron_lib.teaching.term.intake import take_in
-from perceptron_lib.teaching.term.report import write_report
-from perceptron_lib.teaching.term.returns import fill
-from perceptron_lib.teaching.term.roster import import_roster
+from perceptron_lib.teaching.lms.intake import take_in
+from perceptron_lib.teaching.lms.roster import import_roster
+from perceptron_lib.teaching.marks.deadlines import set_due
+from perceptron_lib.teaching.marks.export import export_lesson
+from perceptron_lib.teaching.marks.mark import read_marks
+from perceptron_lib.teaching.marks.publish import publish
+from perceptron_lib.teaching.marks.report import write_report
+from perceptron_lib.teaching.marks.upload import fill
 
 LESSON = Lesson(Path(__file__).parents[1] / "solutions" / "02-perceptron-rule")
 NAME = LESSON.name

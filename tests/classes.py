@@ -12,9 +12,9 @@ from click.testing import CliRunner
 
 from perceptron_lib.teaching.authoring.examples import reference_answer
 from perceptron_lib.teaching.authoring.lesson import Lesson
-from perceptron_lib.teaching.classroom import Classroom
+from perceptron_lib.teaching.classroom.folder import Classroom
 from perceptron_lib.teaching.cli import cli
-from perceptron_lib.teaching.marks import read_marks
+from perceptron_lib.teaching.marks.mark import read_marks
 
 ROOT = Path(__file__).resolve().parents[1]
 SCRIPTS = Path(sysconfig.get_path("scripts"))

@@ -12,9 +12,9 @@ import pytest
 from classes import LESSONS, ROOT, RULE, lesson, run
 
 from perceptron_lib.checks.key import load_keys
-from perceptron_lib.teaching import lab
 from perceptron_lib.teaching.authoring.examples import reference_answer
 from perceptron_lib.teaching.cli import cli
+from perceptron_lib.teaching.delivery import lab
 
 
 def squeezed(data):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from classes import NOBODY, ROOT, RULE, Work, hand_in, lost, marks, run
 
-from perceptron_lib.teaching.grading import confinement
+from perceptron_lib.teaching.sandbox import confinement
 
 pytestmark = pytest.mark.skipif(bool(confinement.obstacle()), reason="this system cannot confine")
 

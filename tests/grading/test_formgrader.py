@@ -1,8 +1,11 @@
 """An instructor in a real browser: grade with the button, mark by hand, read the feedback."""
 
 import browser
+import pytest
 from classes import RULE, SCRIPTS, Work, exported, feedback, hand_in, lost, marks
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.browser
 
 SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 WORDS = f"It can undo them.\n```\n{SCRIPT}\n````\n$$</pre>{SCRIPT}$$ [x](javascript:1)"

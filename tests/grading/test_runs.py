@@ -24,8 +24,8 @@ from classes import (
     shell,
 )
 
-from perceptron_lib.teaching import demo
-from perceptron_lib.teaching.classroom import Classroom
+from perceptron_lib.teaching.authoring import demo
+from perceptron_lib.teaching.classroom.folder import Classroom
 
 WORDS = "explain_one_epoch"
 WRONG = "def layer_step(W, x, d):\n    return W"

@@ -13,8 +13,8 @@ from classes import ROOT, RULE, Work, cell, exported, feedback, hand_in, lesson,
 
 from perceptron_lib.checks.key import load_keys
 from perceptron_lib.checks.values import plain
-from perceptron_lib.teaching.grading.master import content_id
-from perceptron_lib.teaching.grading.submission import MAX_BYTES
+from perceptron_lib.teaching.classroom.master import content_id
+from perceptron_lib.teaching.classroom.submission import MAX_BYTES
 
 solved, blank = Work.solved, Work.blank
 FILE = f"{RULE}.ipynb"

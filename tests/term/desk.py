@@ -5,7 +5,7 @@ from pathlib import Path
 
 import classes
 
-from perceptron_lib.teaching.classroom import Classroom
+from perceptron_lib.teaching.classroom.folder import Classroom
 
 from .lms import LESSON, NOTEBOOK
 

@@ -6,7 +6,7 @@ from term import lms
 from term.desk import configure, notebook, refused, run
 from term.lms import ANNA, BEN, CHEN, LESSON, TWIN
 
-from perceptron_lib.teaching.term.clock import printed_time
+from perceptron_lib.teaching.classroom.clock import printed_time
 
 
 def row(student):

@@ -11,7 +11,7 @@ from term import lms
 from term.desk import mark_by_hand, notebook, refused, run, students
 from term.lms import ANNA, BEN, CHEN, CLASS, LESSON, NOTEBOOK, TWIN
 
-from perceptron_lib.teaching.term.commands import COMMANDS
+from perceptron_lib.teaching.cli.term import COMMANDS
 
 
 def test_only_final_marks_have_a_total(graded):

@@ -10,7 +10,7 @@ import pytest
 from term.desk import notebook, refused, run
 from term.lms import LESSON, NOTEBOOK
 
-from perceptron_lib.teaching.handout import PROJECT
+from perceptron_lib.teaching.delivery.handout import PROJECT
 
 
 def unpacked(path="perceptron-course.zip"):
@@ -60,7 +60,7 @@ def test_chosen_lessons_run_from_the_unpacked_zip_alone(tmp_path, monkeypatch):
     shutil.unpack_archive("week1.zip")
     script = (
         "import pathlib, perceptron_lib.widgets, perceptron_lib.teaching.cli\n"
-        "from perceptron_lib.teaching.lab import copy_course, course_folder\n"
+        "from perceptron_lib.teaching.delivery.lab import copy_course, course_folder\n"
         "print(course_folder(), copy_course(course_folder(), pathlib.Path('my-course')))"
     )
     folder = tmp_path / "perceptron-course"

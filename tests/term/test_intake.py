@@ -9,9 +9,10 @@ from term import lms
 from term.desk import configure, run, students, tree
 from term.lms import ANNA, BEN, CHEN, CLASS, LESSON, NOTEBOOK, TWIN
 
-from perceptron_lib.teaching.classroom import Classroom
+from perceptron_lib.teaching.classroom import archives as downloads
+from perceptron_lib.teaching.classroom.folder import Classroom
 from perceptron_lib.teaching.errors import CourseError
-from perceptron_lib.teaching.term import downloads, intake
+from perceptron_lib.teaching.lms import intake
 
 MONDAY, TUESDAY = datetime(2027, 3, 1, 13, 5), datetime(2027, 3, 2, 9, 0)
 

@@ -1,8 +1,8 @@
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from perceptron_lib.teaching.delivery.lecture import lecture, slides
 from perceptron_lib.teaching.errors import CourseError
-from perceptron_lib.teaching.lecture import lecture, slides
 
 
 def pages(*cells):

@@ -13,8 +13,8 @@ import nbformat
 from nbformat import NotebookNode
 
 from ...checks.attempt import explain
+from ..classroom.master import content_id
 from ..errors import CourseError
-from ..grading.master import content_id
 from .exercise import Exercise
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}

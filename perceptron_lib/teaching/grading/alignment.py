@@ -2,7 +2,7 @@
 
 import re
 
-from .master import Cell, Master
+from ..classroom.master import Cell, Master
 
 
 def align(cells: list[Cell], master: list[Cell]) -> list[int | None]:

@@ -3,28 +3,20 @@
 import os
 import time
 from collections.abc import Collection
-from importlib.metadata import version
 
 import psutil
 from tqdm import tqdm
 
 from ...checks.key import PUBLIC_FILE, load_keys
-from ..classroom import Classroom
+from ..classroom.folder import Classroom
+from ..classroom.records import Records, Run
+from ..classroom.release import current_master
+from ..classroom.result import Result
+from ..classroom.submission import state
 from ..errors import CourseError
-from . import confinement
-from .grader import Job, Plan, Result
-from .master import Master
-from .records import Records, Run
-from .release import current_master
-from .submission import fingerprint
+from ..sandbox import confinement
+from .grader import Job, Plan
 from .workers import grade_all
-
-_VERSION = version("perceptron-course")
-
-
-def state(room: Classroom, lesson: str, master: Master, student: str) -> str:
-    """Changes when a student's scores may: with their work, the lesson, or the grader."""
-    return f"{fingerprint(room.folder('submitted', student, lesson))}/{master.stamp}/{_VERSION}"
 
 
 def grade(
@@ -50,7 +42,7 @@ def grade(
                     now,
                 )
                 for n in names
-                if (now := state(room, lesson, plan.master, n)) != done.get(n)
+                if (now := state(room.folder("submitted", n, lesson), plan.master)) != done.get(n)
             ]
             run, batch, saved = Run([job.student for job in jobs]), list[Result](), time.time()
             results = grade_all(plan, jobs, workers or _cores())

@@ -9,8 +9,8 @@ from typing import Any, get_args
 from ...checks.attempt import SECONDS, Kind, Outcome
 from ...checks.judge import BLANK, Verdict, judge
 from ...checks.values import NotPlain, plain
+from ..sandbox.process import Sandbox, Stopped
 from .program import Program, Reading
-from .sandbox import Sandbox, Stopped
 from .stand_ins import AnswerKeys, Habits
 
 STATEMENT_SECONDS = 20.0  # for an import, or a search whose result the answer returns

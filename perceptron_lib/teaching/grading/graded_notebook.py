@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from .master import Cell
-from .ordinary import CellRun
+from ..classroom.master import Cell
+from .plain_tests import CellRun
 
 
 def verbatim(text: str) -> str:

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -11,17 +11,18 @@ from ...checks.display import as_text
 from ...checks.judge import Verdict
 from ...checks.key import PUBLIC_FILE
 from ...checks.values import digest
+from ..classroom.master import Cell, Master
+from ..classroom.result import Result
+from ..classroom.submission import NeedsAttention, Submission, find_submissions, read_files
 from ..errors import CourseError
 from ..files import write_whole
+from ..sandbox.process import Launcher, Sandbox, Stopped
 from .alignment import answer_cells
 from .exercises import Examiner
 from .graded_notebook import GradedNotebook
-from .master import Cell, Master
-from .ordinary import CellRun, run_cells, running_order, score_test
+from .plain_tests import CellRun, run_cells, running_order, score_test
 from .program import Given, Program
-from .sandbox import Launcher, Sandbox, Stopped
 from .stand_ins import AnswerKeys
-from .submission import NeedsAttention, Submission, find_submissions, read_files
 
 
 @dataclass
@@ -42,18 +43,6 @@ class Job:
     submitted: Path
     autograded: Path
     fingerprint: str
-
-
-@dataclass
-class Result:
-    """Scores by notebook and cell, None where a person must mark; the rest by question."""
-
-    student: str
-    fingerprint: str
-    cause: str = ""  # why it needs attention
-    scores: dict[tuple[str, str], float | None] = field(default_factory=dict)
-    answers: dict[str, str] = field(default_factory=dict)
-    verdicts: dict[str, Verdict] = field(default_factory=dict)
 
 
 class Grader:

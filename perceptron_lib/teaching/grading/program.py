@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from .master import Cell
+from ..classroom.master import Cell
 from .statements import Statement, split
 
 

@@ -9,8 +9,9 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 
+from ..classroom.result import Result
 from ..errors import CourseError
-from .grader import Grader, Job, Plan, Result
+from .grader import Grader, Job, Plan
 
 _grader: Grader
 

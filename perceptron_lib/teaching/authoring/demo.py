@@ -1,0 +1,53 @@
+"""A made-up class, to see grading at work before there is a real one."""
+
+import random
+from itertools import product
+
+import nbformat
+
+from ...checks.key import PUBLIC_FILE, load_keys
+from ..classroom.folder import Classroom
+from ..files import write_whole
+from .build import notebook_bytes
+from .examples import filled, right_answers, wrong_answers
+from .lesson import Lesson
+
+# Plainly not real people.
+_FIRST = ("Amber", "Coral", "Indigo", "Olive", "Scarlet")
+_LAST = ("Axon", "Dendrite", "Retina", "Soma", "Synapse", "Threshold")
+NAMES = {f"{first}-{last}".lower(): (first, last) for first, last in product(_FIRST, _LAST)}
+
+
+def hand_in(room: Classroom, lesson: Lesson, students: list[str], seed: int = 0) -> None:
+    """Write a different notebook for each student: the first solves all, the second nothing."""
+    rng, file = random.Random(seed), f"{lesson.name}.ipynb"
+    released = nbformat.read(room.folder("release", ".", lesson.name) / file, 4)
+    keys = load_keys(room.folder("source", ".", lesson.name) / PUBLIC_FILE)
+    right = {name: right_answers(lesson, name) for name in keys}
+    wrong = {name: list(wrong_answers(lesson, key).values()) for name, key in keys.items()}
+    for number, student in enumerate(students):
+        skill = rng.betavariate(5, 1.7) if number else 1
+        answers = dict.fromkeys(lesson.written, "A made-up answer, for you to mark by hand.")
+        if rng.random() > skill:
+            answers = {}
+        for name in keys:
+            if rng.random() <= skill:
+                answers[name] = rng.choice(right[name][1:] or right[name])
+            elif wrong[name] and rng.random() < 0.8:  # a class shares its favourite mistakes
+                weights = [2.0**-n for n in range(len(wrong[name]))]
+                answers[name] = rng.choices(wrong[name], weights)[0]
+        signed = {n: f"{text}  # {student}" if n in keys else text for n, text in answers.items()}
+        notebook = filled(released, {} if number == 1 else signed)
+        write_whole(room.folder("submitted", student, lesson.name) / file, notebook_bytes(notebook))
+
+
+def make_class(room: Classroom, lesson: Lesson) -> None:
+    with room.gradebook() as gradebook:
+        for student, (first, last) in NAMES.items():
+            gradebook.update_or_create_student(student, first_name=first, last_name=last)
+    students = list(NAMES)[:-1]  # and one has not handed in
+    hand_in(room, lesson, students)
+    renamed, cut = (room.folder("submitted", s, lesson.name) for s in (students[7], students[20]))
+    file = f"{lesson.name}.ipynb"
+    (renamed / file).rename(renamed / f"{lesson.name} (1).ipynb")
+    (cut / file).write_bytes((cut / file).read_bytes()[:2000])

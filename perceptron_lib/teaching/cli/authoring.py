@@ -1,0 +1,88 @@
+"""For those who write lessons."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..errors import CourseError
+
+if TYPE_CHECKING:
+    from ..authoring.lesson import Lesson
+
+SAMPLE = Path(__file__).parents[1] / "authoring" / "sample"
+
+solutions_option = click.option(
+    "--solutions",
+    type=click.Path(path_type=Path),
+    default="solutions",
+    show_default=True,
+    help="The folder that holds the lessons with their answers.",
+)
+
+
+def chosen(solutions: Path, names: tuple[str, ...]) -> list["Lesson"]:
+    from ..authoring.lesson import find_lessons
+    from ..classroom.names import resolve
+
+    lessons = {lesson.name: lesson for lesson in find_lessons(solutions)}
+    return [lessons[resolve(name, list(lessons))] for name in names or lessons]
+
+
+@click.command()
+@click.argument("lessons", nargs=-1)
+@click.option("--check", is_flag=True, help="Change nothing; fail if course/ is out of date.")
+@solutions_option
+def build(lessons: tuple[str, ...], check: bool, solutions: Path) -> None:
+    """Make course/, the students' copy, from solutions/.
+
+    \b
+    Example: perceptron-course build 01-neuron
+    """
+    from ..authoring.build import build
+
+    course = solutions.resolve().parent / "course"
+    stale = build(chosen(solutions, lessons), course, check=check, whole=not lessons)
+    files = "".join(f"\n  {path.relative_to(course.parent)}" for path in stale)
+    if check and stale:
+        raise CourseError(f"These files are out of date. Run perceptron-course build.{files}")
+    click.echo(f"Updated:{files}" if stale else f"{course} is up to date.")
+
+
+@click.command()
+@click.argument("lessons", nargs=-1)
+@click.option("--secrets", default=20, show_default=True, help="How many classes to imagine.")
+@solutions_option
+def audit(lessons: tuple[str, ...], secrets: int, solutions: Path) -> None:
+    """Test the lessons' own tests on mistakes, mutants and right answers.
+
+    \b
+    Example: perceptron-course audit 01-neuron
+    """
+    from ..authoring.audit import audit
+
+    for lesson in chosen(solutions, lessons):
+        counts = ", ".join(f"{n} {what}" for what, n in audit(lesson, secrets).items())
+        click.echo(f"{lesson.name}: {counts}")
+
+
+@click.command()
+@click.argument("lesson")
+@solutions_option
+def new(lesson: str, solutions: Path) -> None:
+    """Start a lesson of your own from the sample.
+
+    \b
+    Example: perceptron-course new 07-voting
+    """
+    if not lesson.replace("-", "").replace("_", "").isalnum():
+        raise CourseError("Name a lesson with letters, digits and dashes, as in 07-voting.")
+    if (folder := solutions / lesson).exists():
+        raise CourseError(f"{folder} exists already. Choose another name.")
+    folder.mkdir(parents=True)
+    for file in SAMPLE.glob("*/*.*"):
+        (folder / file.name.replace(file.parent.name, lesson)).write_bytes(file.read_bytes())
+    click.echo(f"Edit {folder}, then run: perceptron-course build {lesson}")
+
+
+COMMANDS = [build, audit, new]

@@ -1,0 +1,167 @@
+"""For making a class and grading it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..errors import CourseError
+from .authoring import SAMPLE, chosen, solutions_option
+
+if TYPE_CHECKING:
+    from ..classroom.folder import Classroom
+    from ..marks.mark import Mark
+
+_PATH = click.Path(path_type=Path)
+_EXISTING = click.Path(exists=True, path_type=Path)
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1), help="How many to grade at once.  [default: one a core]"
+)
+unconfined_option = click.option(
+    "--unconfined", is_flag=True, help="Run students' code with all your own rights."
+)
+
+
+def _grade(
+    room: "Classroom", lesson: str, jobs: int | None, unconfined: bool, force: bool = False
+) -> list["Mark"]:
+    from ..grading.engine import grade
+    from ..marks.deadlines import remarks
+    from ..marks.publish import publish
+    from ..marks.summary import account
+
+    with room.lock():
+        run = grade(room, lesson, workers=jobs, unconfined=unconfined, force=force)
+        marks = publish(room, lesson)
+    click.echo(account(run, len(room.submitters(lesson))))
+    for line in remarks(room, lesson):
+        click.echo(line)
+    return marks
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", default="demo-class", type=_PATH)
+@click.option("--solutions", type=_PATH, help="[default: solutions, or else a sample lesson]")
+@unconfined_option
+def demo(folder: Path, solutions: Path | None, unconfined: bool) -> None:
+    """Make a class of made-up students in DIR (demo-class), and grade it.
+
+    \b
+    Example: perceptron-course demo
+    """
+    from ..authoring.demo import make_class
+    from ..authoring.install import init
+    from ..marks.summary import summary, table
+    from ..sandbox.confinement import obstacle
+
+    lessons = chosen(solutions or (Path("solutions") if Path("solutions").is_dir() else SAMPLE), ())
+    lesson = lessons[:2][-1]
+    marker = folder / "keys" / "demo"
+    if not marker.is_file() and folder.is_dir() and any(folder.iterdir()):
+        raise CourseError(f"{folder} is not empty. Name a new folder for the demo.")
+    room, _ = init(folder, [lesson])
+    if fresh := not marker.is_file():
+        make_class(room, lesson)
+        marker.touch()
+    # The made-up answers are the lesson author's own code, which `init` has just run anyway.
+    marks = _grade(room, lesson.name, None, unconfined or (fresh and bool(obstacle())))
+    click.echo(f"\n{table(marks)}\n\n{summary(room, lesson.name, marks)}")
+
+
+@click.command()
+@click.argument("folder", metavar="CLASS_DIR", type=_PATH)
+@solutions_option
+def init(folder: Path, solutions: Path) -> None:
+    """Make a class folder, with every lesson ready to release and grade.
+
+    \b
+    Example: perceptron-course init ~/autumn-class
+    """
+    from ..authoring.install import init
+
+    room, added = init(folder, chosen(solutions, ()))
+    click.echo(f"Added {', '.join(added) or 'nothing: every lesson is there already'}.")
+    click.echo(f'Next: cd "{room.root}", then perceptron-course grade LESSON --from DOWNLOAD.zip')
+
+
+@click.command()
+@click.argument("lesson")
+@click.option("--from", "source", type=_EXISTING, help="An LMS download, or a folder of notebooks.")
+@click.option("--sheet", type=_EXISTING, help="Moodle's grading worksheet, for names and times.")
+@click.option("--force", is_flag=True, help="Grade even the submissions that have not changed.")
+@jobs_option
+@unconfined_option
+def grade(
+    lesson: str,
+    source: Path | None,
+    sheet: Path | None,
+    force: bool,
+    jobs: int | None,
+    unconfined: bool,
+) -> None:
+    """Grade a lesson, then write the feedback and the class report.
+
+    \b
+    Example: perceptron-course grade 01-neuron --from download.zip
+    """
+    from ..classroom.folder import Classroom
+
+    if sheet and not source:
+        raise CourseError("--sheet goes with --from: name the download too.")
+    room = Classroom.open()
+    lesson = room.lesson(lesson)
+
+    from ..lms.intake import take_in
+    from ..marks.summary import summary
+
+    with room.lock():
+        for line in take_in(room, lesson, source, sheet) if source else []:
+            click.echo(line)
+        click.echo(summary(room, lesson, _grade(room, lesson, jobs, unconfined, force)))
+
+
+@click.command()
+@click.argument("lesson")
+@click.option("--solutions", type=_PATH, help="[default: the folder that the class was made from]")
+@jobs_option
+@unconfined_option
+def update(lesson: str, solutions: Path | None, jobs: int | None, unconfined: bool) -> None:
+    """Take in a corrected lesson, grade again, and list whose marks changed.
+
+    Submissions are kept, and so are marks given by hand.
+
+    \b
+    Example: perceptron-course update 01-neuron
+    """
+    from ..classroom.folder import Classroom
+
+    room = Classroom.open()
+
+    from ..authoring.install import install, origin
+    from ..classroom.names import resolve
+    from ..marks.summary import summary
+
+    lessons = {each.name: each for each in chosen(solutions or origin(room), ())}
+    name = resolve(lesson, [*lessons, *room.lessons()])
+    with room.lock():
+        if name in lessons and (backup := install(room, lessons[name])):
+            click.echo(f"The notebook in source/ had been edited too. That version is now {backup}")
+        click.echo(summary(room, name, _grade(room, name, jobs, unconfined)))
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("jupyter_options", nargs=-1)
+def mark(jupyter_options: tuple[str, ...]) -> None:
+    """Open nbgrader's formgrader, to mark answers by hand.
+
+    \b
+    Example: perceptron-course mark
+    """
+    from ..classroom.folder import Classroom
+    from ..delivery.lab import serve
+
+    start = "--LabApp.default_url=/formgrader/gradebook"
+    serve("jupyterlab", Classroom.open().root, [start, *jupyter_options])
+
+
+COMMANDS = [demo, init, grade, update, mark]

@@ -1,0 +1,45 @@
+"""For students and lecturers."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("args", nargs=-1, metavar="[DIR] [JUPYTER_OPTIONS]")
+def lab(args: tuple[str, ...]) -> None:
+    """Copy the course to DIR (my-course) and open it in JupyterLab.
+
+    Notebooks that are already there are never replaced.
+
+    \b
+    Example: perceptron-course lab my-course
+    """
+    from ..delivery.lab import copy_course, course_folder, serve
+
+    named = bool(args) and not args[0].startswith("-")
+    folder = Path(args[0] if named else "my-course").resolve()
+    copied = copy_course(course_folder(), folder)
+    click.echo(f"Your work is in {folder} ({copied} notebooks added). To stop, press Ctrl+C here.")
+    serve("jupyterlab", folder, ["--LabApp.default_url=/lab/tree/index.ipynb", *args[named:]])
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("lesson")
+@click.argument("jupyter_options", nargs=-1)
+def lecture(lesson: str, jupyter_options: tuple[str, ...]) -> None:
+    """Show a lesson as slides with live widgets.
+
+    \b
+    Example: perceptron-course lecture 02-perceptron-rule
+    """
+    from ..classroom.names import resolve
+    from ..delivery.lab import course_folder
+    from ..delivery.lecture import lecture
+
+    course = course_folder()
+    name = resolve(lesson, [path.parent.name for path in course.glob("[!.]*/*.ipynb")])
+    lecture(course / name / f"{name}.ipynb", jupyter_options)
+
+
+COMMANDS = [lab, lecture]

@@ -1,1 +1,0 @@
-"""The commands, by who runs them. Heavy imports wait until a command needs them."""

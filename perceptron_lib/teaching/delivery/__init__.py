@@ -1,0 +1,1 @@
+"""The ways in which the course reaches a student: lab, lecture and handout."""

@@ -1,0 +1,134 @@
+"""Pack all that a student needs into one zip, from a list of what may go in."""
+
+import io
+import json
+import re
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...checks.key import PUBLIC_FILE
+from ..classroom.folder import CONFIG_FILE, Classroom
+from ..classroom.names import resolve
+from ..errors import CourseError
+from ..files import write_whole
+from .lab import course_folder
+
+PROJECT = Path(__file__).resolve().parents[3]
+_TOP = "perceptron-course"
+_ENVIRONMENT = ("start.py", "pyproject.toml", "environment.yml")
+_LIBRARY = (".py", ".typed", ".js", ".css", ".html", ".j2", ".json", ".txt", ".md")
+_ANSWERS = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+_README = """# The perceptron course
+
+You need Python 3.11 or later and, the first time, the internet. Open a terminal in this folder:
+
+    python start.py
+
+On macOS and Linux the command may be `python3`; on Windows, `py`. The first start installs the
+course into `.venv` and takes a few minutes. Then JupyterLab opens on the course's index.
+
+Your work is saved in `my-course`. To add later lessons, unpack the new zip over this folder and
+start again: nothing in `my-course` is replaced.
+
+With conda instead: `conda env create -f environment.yml`, activate the environment that it
+names, and run `perceptron-course lab`.
+"""
+
+
+def pack(typed: Sequence[str], target: Path) -> list[str]:
+    """Write the zip, and return the names of the lessons in it."""
+    if not (PROJECT / "start.py").is_file():
+        raise CourseError("The handout is packed from a clone of the course. Install that with -e.")
+    if target.suffix.lower() != ".zip" or (target.exists() and not _is_handout(target)):
+        raise CourseError(f"Give --to a new name that ends in .zip: {target} is no handout.")
+    folders = _lesson_folders()
+    names = sorted({resolve(name, folders) for name in typed} or folders)
+    files = {name: (PROJECT / name).read_bytes() for name in _ENVIRONMENT}
+    files["README.md"] = _README.encode()
+    for path in _visible(PROJECT / "perceptron_lib"):
+        if path.suffix in _LIBRARY:
+            files[path.relative_to(PROJECT).as_posix()] = path.read_bytes()
+    files["course/index.ipynb"] = _index(names)
+    for name in names:
+        files |= {f"course/{name}/{path}": data for path, data in _lesson(folders[name]).items()}
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in sorted(files.items()):
+            member = zipfile.ZipInfo(f"{_TOP}/{name}")  # undated: the same course, the same bytes
+            member.external_attr = 0o100644 << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    write_whole(target, packed.getvalue())
+    return names
+
+
+def _is_handout(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return f"{_TOP}/start.py" in archive.namelist()
+
+
+def _lesson_folders() -> dict[str, Path]:
+    if Path(CONFIG_FILE).is_file():
+        from ..classroom.release import current_master
+
+        room = Classroom.open()
+        for name in room.lessons():
+            current_master(room, name)  # brings release/ up to date
+        return {name: room.folder("release", ".", name) for name in room.lessons()}
+    course = Path("course") if any(Path().glob(f"course/*/{PUBLIC_FILE}")) else course_folder()
+    return {key.parent.name: key.parent for key in course.glob(f"*/{PUBLIC_FILE}")}
+
+
+def _visible(folder: Path) -> list[Path]:
+    """The files below a folder, but no hidden ones, and no links, which could lead anywhere."""
+    return [
+        path
+        for path in folder.rglob("*")
+        if path.is_file()
+        and path.resolve() == folder.resolve() / path.relative_to(folder)
+        and not any(p.startswith(".") or p == "__pycache__" for p in path.relative_to(folder).parts)
+    ]
+
+
+def _lesson(folder: Path) -> dict[str, bytes]:
+    files = {path.relative_to(folder).as_posix(): path for path in _visible(folder)}
+    if PUBLIC_FILE in files:  # else an instructor's own assignment, of which nbgrader releases all
+        allowed = (f"{folder.name}.ipynb", PUBLIC_FILE)
+        files = {n: path for n, path in files.items() if n in allowed or n.startswith("files/")}
+    if not files:
+        raise CourseError(f"{folder} is empty. Run: nbgrader generate_assignment {folder.name}")
+    for path in files.values():
+        if path.suffix == ".ipynb":
+            _check_unsolved(path)
+    return {name: path.read_bytes() for name, path in files.items()}
+
+
+def _check_unsolved(path: Path) -> None:
+    """Refuse a notebook that somebody has worked in, or has copied from the source."""
+    import nbformat
+    from nbgrader.utils import compute_checksum
+
+    try:
+        cells = nbformat.reads(path.read_text(encoding="utf-8"), 4).cells
+    except ValueError as error:
+        raise CourseError(f"{path} is not a notebook: {error}") from error
+    for cell in cells:
+        meta = cell.metadata.get("nbgrader", {})
+        answered = meta.get("solution") and meta.get("checksum") != compute_checksum(cell)
+        if answered or cell.get("outputs") or _ANSWERS.search(cell.source):
+            raise CourseError(
+                f"{path} holds answers or output. Make it afresh with perceptron-course build "
+                "or, in a class folder, nbgrader generate_assignment --force."
+            )
+
+
+def _index(names: list[str]) -> bytes:
+    """The course's index, without links to the lessons that are left out."""
+    notebook = json.loads((course_folder() / "index.ipynb").read_bytes())
+    link = re.compile(r"\[([^]]*)\]\(([^/)]+)/\2\.ipynb\)")
+    for cell in notebook["cells"]:
+        cell["source"] = link.sub(lambda m: m[0 if m[2] in names else 1], "".join(cell["source"]))
+    return json.dumps(notebook, ensure_ascii=False, indent=1).encode()

@@ -1,0 +1,1 @@
+"""Rosters, downloads and sheets from a learning management system (LMS)."""

@@ -1,0 +1,1 @@
+"""From scores to marks: lateness, feedback, the class report and the export."""

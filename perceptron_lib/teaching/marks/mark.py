@@ -1,0 +1,120 @@
+"""What each student has earned in a lesson, and whether that is final."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from ...checks.judge import Verdict
+from ..classroom.folder import Classroom
+from ..classroom.master import Cell, Question
+from ..classroom.records import Records
+from ..classroom.release import current_master
+from ..classroom.submission import state
+
+Status = Literal["final", "waiting", "attention", "ungraded", "missing"]
+
+
+@dataclass
+class Part:
+    """One exercise of one student's."""
+
+    name: str
+    points: float | None  # None until it is known
+    maximum: float
+    by_hand: bool  # a person marks it, or has overruled the tests
+    comment: str = ""
+    answer: str = ""
+    verdict: Verdict | None = None
+
+
+@dataclass
+class Mark:
+    student: str
+    name: str
+    email: str
+    status: Status
+    cause: str = ""  # why it needs attention
+    parts: list[Part] = field(default_factory=list)
+    penalty: float = 0.0
+    timestamp: datetime | None = None  # UTC
+
+    @property
+    def raw(self) -> float:
+        """The points known so far, before any penalty."""
+        return sum(part.points or 0 for part in self.parts)
+
+    @property
+    def total(self) -> float:
+        return max(self.raw - self.penalty, 0)
+
+    @property
+    def maximum(self) -> float:
+        return sum(part.maximum for part in self.parts)
+
+
+def read_marks(room: Classroom, lesson: str) -> list[Mark]:
+    """A mark for everyone who is in the gradebook or has handed in, in the order of their ids."""
+    master = current_master(room, lesson)
+    with room.gradebook() as gradebook:
+        records = Records(gradebook, lesson, master)
+        students, rows = records.students(), records.read()
+    submitters = set(room.submitters(lesson))
+    marks = []
+    for id in sorted(students.keys() | submitters):
+        student, row = students.get(id, {}), rows.get(id, {})
+        name = " ".join(filter(None, [student.get("first_name"), student.get("last_name")]))
+        mark = Mark(id, name, student.get("email") or "", "final", timestamp=row.get("timestamp"))
+        graded = any(grade["auto_score"] is not None for grade in row.get("grades", {}).values())
+        if "fingerprint" in row:  # else unmodified nbgrader has graded it, or nothing has
+            folder = room.folder("submitted", id, lesson)
+            graded = id not in submitters or row["fingerprint"] == state(folder, master)
+        mark.parts = [_part(question, row if graded else {}) for question in master.questions]
+        if not graded:
+            mark.status = "ungraded" if id in submitters else "missing"
+        else:
+            penalties = [page["late_submission_penalty"] for page in row["notebooks"].values()]
+            mark.penalty = sum(filter(None, penalties))
+            if any(part.points is None for part in mark.parts):
+                mark.cause = row["details"].get("cause") or _misfit(master.questions, row)
+                mark.status = "attention" if mark.cause else "waiting"
+        marks.append(mark)
+    return marks
+
+
+def _fits(cell: Cell, manual: float) -> bool:
+    """A mark above the maximum dates from before the points were lowered, or is a slip."""
+    return 0 <= manual <= float(cell.meta["points"])
+
+
+def _misfit(questions: list[Question], row: dict[str, Any]) -> str:
+    for question in questions:
+        for cell in question.graded:
+            manual = row["grades"].get((question.notebook, cell.name), {}).get("manual_score")
+            if not _fits(cell, manual or 0):
+                return (
+                    f"{cell.name} was given {manual:g} by hand, of {cell.meta['points']:g} points."
+                )
+    return ""
+
+
+def _part(question: Question, row: dict[str, Any]) -> Part:
+    maximum = sum(float(cell.meta["points"]) for cell in question.graded)
+    part = Part(question.name, None, maximum, not all(cell.is_test for cell in question.graded))
+    grades = [row.get("grades", {}).get((question.notebook, c.name)) for c in question.graded]
+    if not all(grades):
+        return part
+    scores: list[Any] = []
+    for cell, grade in zip(question.graded, grades, strict=True):
+        manual = grade["manual_score"]
+        part.by_hand |= manual is not None
+        by_hand = manual if manual is not None and _fits(cell, manual) else None
+        scores.append(grade["auto_score"] if manual is None else by_hand)
+    if None not in scores:
+        part.points = sum(scores) + sum(grade["extra_credit"] or 0 for grade in grades)
+    cells = dict.fromkeys(cell.name for cell in question.answers + question.graded)
+    comments = [row["comments"].get((question.notebook, cell), {}) for cell in cells]
+    part.comment = "\n\n".join(filter(None, (c.get("manual_comment") for c in comments)))
+    part.answer = row["details"].get("answers", {}).get(question.name, "")
+    verdict = row["details"].get("verdicts", {}).get(question.name)
+    part.verdict = verdict and Verdict(**verdict)
+    return part

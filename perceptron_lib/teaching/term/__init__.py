@@ -1,1 +1,0 @@
-"""The work around grading: rosters, downloads, deadlines, exports and the class report."""

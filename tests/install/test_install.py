@@ -1,0 +1,129 @@
+"""Install the course in each way that people do, outside the checkout, and do its main job.
+
+These need the package registries, and take a minute or more each. CI runs `-k wheel`.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import browser
+import pytest
+from classes import NOBODY, ROOT, RULE, Work, hand_in
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.install
+
+UV = [sys.executable, "-m", "uv"]
+NEWEST = os.environ.get("PERCEPTRON_NEWEST_PYTHON", "3.14")
+
+
+def call(folder, *command, **options):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def install(folder, what, *options, python=sys.executable):
+    call(folder, *UV, "venv", "--no-python-downloads", "--python", python, "env")
+    call(folder, *UV, "pip", "install", "--python", "env", *options, what)
+    return [folder / "env" / "bin" / "perceptron-course"]
+
+
+def built(folder, kind):
+    call(folder, sys.executable, "-m", "build", "--no-isolation", f"--{kind}", "-o", "dist", ROOT)
+    return next((folder / "dist").iterdir())
+
+
+def wheel(folder):
+    """As root, also read-only: an ordinary user runs what root installed."""
+    program = install(folder, built(folder, "wheel"), "--compile-bytecode")
+    if os.geteuid():
+        return program
+    (home := folder / "work").mkdir()
+    os.chown(home, 65534, 65534)
+    private = [f"{name}={home}" for name in ("HOME", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")]
+    private += [f"JUPYTER{n}_DIR={home}/{n}" for n in ("_CONFIG", "_DATA", "LAB_WORKSPACES")]
+    return [*NOBODY, "env", *private, *program]
+
+
+def sdist(folder):
+    return install(folder, built(folder, "sdist"))
+
+
+def git_url(folder):
+    call(folder, sys.executable, "-m", "venv", "env")
+    call(folder, "env/bin/pip", "install", f"git+{ROOT.as_uri()}")
+    return [folder / "env" / "bin" / "perceptron-course"]
+
+
+def lowest_versions(folder):
+    return install(folder, ROOT, "--resolution=lowest-direct", "--compile-bytecode")
+
+
+def newest_python(folder):
+    return install(folder, ROOT, "--compile-bytecode", python=NEWEST)
+
+
+def handout(folder):
+    call(
+        ROOT,
+        sys.executable,
+        "-m",
+        "perceptron_lib.teaching.cli",
+        "handout",
+        "--to",
+        folder / "h.zip",
+    )
+    shutil.unpack_archive(folder / "h.zip", folder)
+    start = [sys.executable, folder / "perceptron-course" / "start.py"]
+    call(folder, *start, "--help")
+    return start
+
+
+def conda(folder):
+    if not shutil.which("micromamba"):
+        pytest.skip("there is no micromamba on PATH")
+    call(folder, "git", "clone", ROOT, "clone")
+    prefix = folder.parent / "conda"  # conda itself cannot live in a path with spaces
+    call(folder / "clone", "micromamba", "create", "-y", "-p", prefix, "-f", "environment.yml")
+    return [prefix / "bin" / "perceptron-course"]
+
+
+@pytest.fixture
+def folder():
+    with tempfile.TemporaryDirectory() as temporary:
+        Path(temporary).chmod(0o755)
+        (path := Path(temporary, "мой курс")).mkdir()
+        yield path
+
+
+@pytest.mark.parametrize(
+    "way", [wheel, sdist, git_url, lowest_versions, newest_python, handout, conda]
+)
+def test_the_main_job(way, folder):
+    program, work = way(folder), folder / "work"
+    work.mkdir(exist_ok=True)
+    assert "amber-axon              8/10" in call(work, *program, "demo")
+
+    solutions = shutil.copytree(ROOT / "solutions" / RULE, folder / "solutions" / RULE).parent
+    call(work, *program, "init", "class", "--solutions", solutions)
+    hand_in(work / "class", "ada", Work.solved())
+    assert "Mean: 18.0 of 20" in call(work / "class", *program, "grade", RULE)
+
+    with browser.jupyter([*program, "lab"], cwd=work) as server, browser.page() as tab:
+        answer = Work.solved()["perceptron_step"]["source"]
+        notebook = work / "my-course" / RULE / f"{RULE}.ipynb"
+        notebook.write_bytes(bytes(Work(notebook).answer(perceptron_step=answer)))
+        browser.open_notebook(tab, server, f"{RULE}/{RULE}.ipynb")
+        browser.menu(tab, "Run", "Run All Cells")
+        expect(tab.locator(".jp-Notebook")).to_contain_text("1 of 9 exercises done", timeout=90_000)
+        player = tab.locator(
+            ".perceptron-exhibit", has=tab.get_by_role("button", name="Step")
+        ).first
+        before = player.locator("img").get_attribute("src")
+        player.get_by_role("button", name="Step").click()
+        expect(player.locator("img")).not_to_have_attribute("src", before, timeout=30_000)
