@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import activations, data, limits, neuron, plots, rule, sar, widgets
-    from .perceptron import Perceptron
-    from .sar_perceptron import SARPerceptron
+    from .models.perceptron import Perceptron
+    from .models.sar_perceptron import SARPerceptron
     from .trace import Tick, Trace
 
 __all__ = [
@@ -28,8 +28,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Perceptron": "perceptron",
-    "SARPerceptron": "sar_perceptron",
+    "Perceptron": "models.perceptron",
+    "SARPerceptron": "models.sar_perceptron",
     "Tick": "trace",
     "Trace": "trace",
 }

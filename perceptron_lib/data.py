@@ -7,6 +7,7 @@ import csv
 import gzip
 from functools import cache
 from importlib.util import find_spec
+from io import BytesIO
 from itertools import product
 from numbers import Integral
 from pathlib import Path
@@ -199,9 +200,7 @@ def iris(positive: str = "setosa", negative: str | None = None) -> Labelled:
     _require(positive in SPECIES, "positive", f"one of {', '.join(SPECIES)}", positive)
     others = [name for name in SPECIES if name != positive]
     _require(negative in (*others, None), "negative", f"{', '.join(others)} or None", negative)
-    from sklearn.datasets import load_iris
-
-    X, index = load_iris(return_X_y=True)
+    X, index = _table("iris")
     names = np.array(SPECIES)[index]
     keep = np.isin(names, [positive, negative] if negative else SPECIES)
     return X[keep], (names[keep] == positive).astype(int)
@@ -213,13 +212,49 @@ def digits(size: int = 16, grey: bool = False) -> Labelled:
     With `grey`, pixels run from 0 to 1 instead of being 0 or 1.
     """
     from PIL import Image
-    from sklearn.datasets import load_digits
 
     _count("size", size, 4)
-    bunch = load_digits()
-    small = (Image.fromarray(image) for image in (bunch.images / 16).astype(np.float32))
+    X, labels = _table("digits")
+    small = (Image.fromarray(image) for image in (X / 16).astype(np.float32).reshape(-1, 8, 8))
     images = np.array([image.resize((size, size), Image.Resampling.BILINEAR) for image in small])
-    return (images if grey else (images >= 0.45).astype(int)), bunch.target
+    return (images if grey else (images >= 0.45).astype(int)), labels
+
+
+_CREDITS = {
+    "iris": "R. A. Fisher (1936), Iris. https://doi.org/10.24432/C56C76",
+    "digits": "E. Alpaydin and C. Kaynak (1998), Optical Recognition of Handwritten Digits, "
+    "the test set. https://doi.org/10.24432/C50P49",
+}
+
+
+def files_to_pack() -> dict[str, bytes]:
+    """The irises and digits for students without scikit-learn, by path below perceptron_lib/."""
+    files = {}
+    for name, credit in _CREDITS.items():
+        header = (
+            f"{credit}\nFrom the UCI Machine Learning Repository (CC BY 4.0), as scikit-learn "
+            "distributes it.\nA row is one sample; its last number is the class."
+        )
+        file = BytesIO()
+        np.savetxt(file, np.column_stack(_table(name)), "%g", ",", header=header)
+        files[f"datasets/{name}.csv"] = file.getvalue()
+    return files
+
+
+def _table(name: str) -> Labelled:
+    file = Path(__file__).parent / "datasets" / f"{name}.csv"
+    if file.is_file():
+        rows = np.loadtxt(file, delimiter=",")
+        return rows[:, :-1], rows[:, -1].astype(int)
+    if not find_spec("sklearn"):
+        raise FileNotFoundError(
+            f"The {name} data is missing: there is no {file}. Unpack the course's handout again, "
+            "or install scikit-learn, which has the same data."
+        )
+    from sklearn import datasets
+
+    bunch = getattr(datasets, f"load_{name}")()
+    return bunch.data, bunch.target
 
 
 def mnist(

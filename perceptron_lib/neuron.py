@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 
 from . import _expect as expect
 from ._expect import Array
-from ._speed.sums import dot_all
 from .activations import threshold
 
 
@@ -37,7 +36,16 @@ def weighted_sum(w: ArrayLike, x: ArrayLike) -> Any:
             f"expected {x.shape[-1] + 1} weights (the bias, then one for each input), "
             f"got {w.shape[-1]}"
         )
-    u = dot_all(np.atleast_2d(w), np.atleast_2d(x), dot)
+    W, X = np.atleast_2d(w), np.atleast_2d(x).astype(float, copy=False)
+    with np.errstate(invalid="ignore", over="ignore"):
+        u = W[:, 0] + X @ W[:, 1:].T
+        if not np.isfinite(u).all():  # a NaN in x shows here, which saves a pass over x
+            expect.numbers("x", x)
+            raise ValueError("the weighted sums overflow: scale the inputs down")
+        # `@` adds in an order of its own, which could round a tie to the other side.
+        ties = np.unique(np.flatnonzero(np.abs(u) < 1e-10 * np.square(W).sum()) // len(W))
+    if len(ties):
+        u[ties] = dot(W.T, X[ties].T[:, :, None])
     return u.reshape(x.shape[:-1] + w.shape[:-1])[()]
 
 

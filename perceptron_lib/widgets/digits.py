@@ -8,9 +8,9 @@ from PIL import Image
 
 from .. import data
 from .._expect import Array
-from ..perceptron import Perceptron
+from ..models.perceptron import Perceptron
+from ..models.sar_perceptron import SARPerceptron
 from ..plots import COLOURS, FAINT, INK
-from ..sar_perceptron import SARPerceptron
 from . import drawing as dr
 from .exhibit import Exhibit
 from .pad import Pad

@@ -199,7 +199,7 @@ class RandomStarts(Exhibit):
         self.updates = dr.unscaled(updates, "updates that the rule made", "runs")
 
     def _run(self, data: str, w0: tuple[float, ...]) -> tuple[Array, int]:
-        from ..perceptron import Perceptron  # here, since it loads scikit-learn
+        from ..models.perceptron import Perceptron
 
         X, d = SAMPLES[data]
         model = Perceptron(init=w0, max_epochs=EPOCHS).fit(X, d)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from perceptron_lib import _speed
+from perceptron_lib.models import compiled
 
 
 @pytest.fixture
@@ -23,5 +23,5 @@ def public_data():
 def engine(request):
     """Runs a test twice: as a small job runs, and as a large one does."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_speed, "PATIENCE", float("inf") if request.param == "plain" else -1)
+        patch.setattr(compiled, "PATIENCE", float("inf") if request.param == "plain" else -1)
         yield request.param

@@ -1,4 +1,5 @@
 import gzip
+import sys
 from urllib.error import URLError
 
 import numpy as np
@@ -124,3 +125,17 @@ def test_sonar_as_a_spreadsheet_saves_it(tmp_path):
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_packed_data_stands_in_for_scikit_learn(tmp_path, monkeypatch):
+    expected, files = [*data.iris(), *data.digits(8, grey=True)], data.files_to_pack()
+    monkeypatch.setattr(data, "__file__", tmp_path / "data.py")
+    monkeypatch.setitem(sys.modules, "sklearn", None)
+    with pytest.raises(FileNotFoundError, match="handout again, or install scikit-learn"):
+        data.iris()
+    (tmp_path / "datasets").mkdir()
+    for name, content in files.items():
+        assert b"CC BY 4.0" in content
+        (tmp_path / name).write_bytes(content)
+    assert all(map(np.array_equal, expected, [*data.iris(), *data.digits(8, grey=True)]))
+    assert data.files_to_pack() == files

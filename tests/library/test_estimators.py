@@ -10,7 +10,7 @@ from sklearn.preprocessing import Binarizer
 from sklearn.utils.estimator_checks import check_estimator
 
 from perceptron_lib import Perceptron, SARPerceptron, data
-from perceptron_lib._speed import progress
+from perceptron_lib.models import progress
 
 pytestmark = pytest.mark.parametrize("Model", [Perceptron, SARPerceptron])
 

@@ -10,7 +10,7 @@ LARGE_JOB = """
 import numpy as np
 from perceptron_lib import Perceptron
 Perceptron(max_epochs=9, progress=False).fit(np.ones((400_000, 2)), np.arange(400_000) % 2)
-from perceptron_lib._speed.compiled_rule import epochs
+from perceptron_lib.models.compiled.rule import epochs
 print(len(epochs.stats.cache_hits), len(epochs.stats.cache_misses))
 """
 
@@ -31,7 +31,7 @@ def test_small_jobs_load_nothing_heavy():
 def test_a_run_that_will_be_long_is_compiled_after_its_first_epoch():
     code = (
         "import numpy as np; from perceptron_lib import Perceptron, rule; plain = rule.epochs\n"
-        "import perceptron_lib._speed.compiled_rule, perceptron_lib._speed.training as training\n"
+        "import perceptron_lib.models.compiled.rule, perceptron_lib.models.training as training\n"
         "class Spy: epochs = lambda *arguments: print('plain') or plain(*arguments)\n"
         "training.rule = Spy; Perceptron().fit(np.ones((20_000, 2)), np.arange(20_000) % 2)"
     )
@@ -49,7 +49,9 @@ def test_compiled_code_is_cached_under_a_read_only_install(tmp_path):
     package, home = tmp_path / "perceptron_lib", tmp_path / "home"
     skip = shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(perceptron_lib.__file__).parent, package, ignore=skip)
-    (package / "_speed" / "__pycache__").touch()  # a file in the folder's place stops root too
+    (
+        package / "models/compiled" / "__pycache__"
+    ).touch()  # a file in the folder's place stops root too
     env = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     env |= {"HOME": str(home), "XDG_CACHE_HOME": str(home)}
     runs = [python(LARGE_JOB, cwd=tmp_path, env=env) for _ in range(2)]

@@ -154,22 +154,3 @@ def test_a_trace_has_a_size_limit(monkeypatch):
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call(*data.gate("AND"))
-
-
-@pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize(
-    ("x_scale", "w_scale"), [(1, 1), (1e-30, 1e-14), (1e30, 1e-44), (1e30, 1e9)]
-)
-def test_single_precision_input_gets_the_same_answers(classes, x_scale, w_scale):
-    # Many ties on paper, which only the weights' tenth digit decides.
-    rng = np.random.default_rng(0)
-    X = (rng.integers(-1, 2, (6000, 20)) * x_scale).astype(np.float32)
-    model = Perceptron().fit(X[:classes], range(classes))
-    shape = model.weights_.shape
-    model.weights_ = (rng.integers(-3, 4, shape) / 10 + rng.normal(0, 1e-10, shape)) * w_scale
-    model.weights_[..., 0] *= x_scale
-    for table in (X, np.asfortranarray(X)):
-        assert np.array_equal(model.predict(table), model.predict(X.astype(float)))
-    X[4000, 3] = np.nan
-    with pytest.raises(ValueError, match=r"NaN or infinity at \[4000, 3\]"):
-        model.predict(X)

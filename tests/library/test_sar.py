@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perceptron_lib import SARPerceptron, data, limits, rule, sar
-from perceptron_lib._speed import a_layer
+from perceptron_lib.models import a_layer
 
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 

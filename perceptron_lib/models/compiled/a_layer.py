@@ -14,8 +14,8 @@ from numba import types, uint64
 from numba.core import cgutils
 from numba.extending import register_jitable
 
-from .. import sar
-from .._expect import Array
+from ... import sar
+from ..._expect import Array
 from .jit import BARE, aligned, intrinsic, kernel
 from .vectors import arrays, count_ones, lowest_one, vector_at
 

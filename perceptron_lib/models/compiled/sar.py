@@ -10,9 +10,9 @@ from numba.core import cgutils
 from numba.extending import overload, register_jitable
 from numba.np.numpy_support import carray
 
-from .. import sar
-from .._expect import Array
-from . import compiled_rule  # noqa: F401  (it compiles rule.correction)
+from ... import sar
+from ..._expect import Array
+from . import rule  # noqa: F401  (it compiles rule.correction)
 from .jit import BARE, aligned, intrinsic, kernel
 from .vectors import INT32, address, arrays, prefetch, vector_at
 

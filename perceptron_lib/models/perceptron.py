@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _expect as expect
-from . import neuron, rule
-from ._estimator import Classifier
-from ._expect import Array
-from ._speed.sums import answers_in_float32
-from ._speed.training import train_layer
+from .. import _expect as expect
+from .. import neuron, rule
+from .._expect import Array
+from .classifier import Classifier
+from .training import train_layer
 
 
 @dataclass(eq=False, repr=False)
@@ -36,13 +35,6 @@ class Perceptron(Classifier):
         """u = Σ w_j·x_j: shape (samples,) for two classes, else (samples, classes)."""
         table = self._known(X, finite=False)  # weighted_sum looks for NaN
         return np.asarray(neuron.weighted_sum(self.weights_, table))
-
-    def _answers(self, X: ArrayLike) -> Array:
-        table = self._known(X, finite=False)
-        if table.dtype != np.float32 or table.size < 100_000:
-            return super()._answers(table)
-        W = np.atleast_2d(self._coefficients(self.weights_, self.n_features_in_ + 1))
-        return answers_in_float32(W, table, super()._answers)
 
     def _check_options(self) -> None:
         expect.whole("max_epochs", self.max_epochs)

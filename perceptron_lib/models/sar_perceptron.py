@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _expect as expect
-from . import sar
-from ._estimator import Classifier
-from ._expect import Array
-from ._speed.a_layer import ALayer
+from .. import _expect as expect
+from .. import sar
+from .._expect import Array
+from .a_layer import ALayer
+from .classifier import Classifier
 
 
 @dataclass(eq=False, repr=False)

@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import sar
 from .._expect import Array
-from . import compiling_repays
+from .compiled import compiling_repays
 from .progress import Progress
 
 KEPT_BYTES = 512 * 2**20  # of lists kept between epochs; the rest are made again
@@ -40,7 +40,8 @@ class ALayer:
 
     def _consider_compiling(self, seconds: float) -> None:
         if not self.compiled and compiling_repays("sar", seconds):
-            from . import compiled_a_layer, compiled_sar
+            from .compiled import a_layer as compiled_a_layer
+            from .compiled import sar as compiled_sar
 
             if self.wiring not in _circuits:
                 _circuits[self.wiring] = compiled_a_layer.Circuit(self.wiring)

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import rule
 from .._expect import Array
-from . import compiling_repays
+from .compiled import compiling_repays
 from .progress import Progress
 
 
@@ -27,7 +27,7 @@ def train_layer(
         while left:
             count = min(left, 1 + 20_000 // work)
             if compiling_repays("rule", 50e-9 * work * count, min(left // count, likely)):
-                from .compiled_rule import epochs
+                from .compiled.rule import epochs
 
                 counts = np.empty(min(left, 1 + 200_000_000 // work), dtype=np.int64)
                 layer = W if len(W) > 1 else (W[0],)  # a tuple's length is known when compiling

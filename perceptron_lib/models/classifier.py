@@ -13,8 +13,8 @@ from zlib import error as ZlibError
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _expect as expect
-from ._expect import Array
+from .. import _expect as expect
+from .._expect import Array
 
 FORMAT = 1  # of saved models
 
@@ -70,12 +70,8 @@ class Classifier:
 
     def predict(self, X: ArrayLike) -> Array:
         """Of two classes, the second where the sum ≥ 0. Of more, that with the largest sum."""
-        places = self._answers(X)
-        return self.classes_.take(places)
-
-    def _answers(self, X: ArrayLike) -> Array:
         u = self.decision_function(X)
-        return (u >= 0).view(np.uint8) if u.ndim == 1 else u.argmax(axis=1)
+        return self.classes_.take((u >= 0).view(np.uint8) if u.ndim == 1 else u.argmax(axis=1))
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: Any = None) -> float:
         """The share of right answers."""

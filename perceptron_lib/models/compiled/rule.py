@@ -7,7 +7,7 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import overload, register_jitable
 
-from .. import neuron, rule
+from ... import neuron, rule
 from .jit import BARE, intrinsic, kernel
 from .vectors import arrays, call, prefetch, vector_at
 

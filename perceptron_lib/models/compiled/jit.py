@@ -9,7 +9,7 @@ import numpy as np
 from numba import extending, njit
 
 # Numba notices a change to a kernel's own file only; ours take in code from these files too.
-_SOURCES = ("../neuron.py", "../rule.py", "../sar.py", "jit.py", "vectors.py")
+_SOURCES = ("../../neuron.py", "../../rule.py", "../../sar.py", "jit.py", "vectors.py")
 _VERSION = crc32(b"".join((Path(__file__).parent / name).read_bytes() for name in _SOURCES))
 
 # For code that allocates nothing: counting references to arrays would double a tick's time.

@@ -1,0 +1,1 @@
+"""The two estimators, and the loops that run the formulas on large data."""
