@@ -109,7 +109,8 @@ class Exhibit:
 
     def set_scene(self) -> None:
         """Draw the scene anew, and keep its pixels. Too slow for a slider."""
-        self.figure = Figure((self.width, HEIGHT), dpi=DPI, layout="none")  # whatever rcParams say
+        self.figure = Figure((self.width, HEIGHT), dpi=DPI)
+        self.figure.set_layout_engine("none")  # whatever the notebook's rcParams say
         self.scene()
         self._canvas = FigureCanvasAgg(self.figure)
         self._canvas.draw()
