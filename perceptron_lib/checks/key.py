@@ -71,5 +71,10 @@ def load_keys(path: Path) -> dict[str, Key]:
 
 @cache
 def _load(path: Path, modified: int) -> dict[str, Key]:
-    exercises = json.loads(path.read_text(encoding="utf-8"))["exercises"]
-    return {fields["name"]: Key(**fields) for fields in exercises}
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    if stored["format"] > FORMAT:
+        raise OSError(
+            f"{path} was made by a later version of the course than the one installed here. "
+            "Install that version: it comes with the newest handout."
+        )
+    return {fields["name"]: Key(**fields) for fields in stored["exercises"]}

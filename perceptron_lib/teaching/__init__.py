@@ -5,6 +5,8 @@ from functools import partial
 from pkgutil import resolve_name
 from types import ModuleType
 
+__version__ = "0.2.0"
+
 # The nbgrader_config.py of a class in format 1 names three classes by the places they had then.
 _STORED_NAMES = {
     "routes": {

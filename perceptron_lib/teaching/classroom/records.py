@@ -156,13 +156,16 @@ class Records:
         # A mark or comment given by hand belongs to one text of an answer. When the text
         # changes it is set aside, and it comes back if that text does.
         aside = details["aside"] = dict(before.get("aside", {}))
+        work, lesson = result.fingerprint.split("/", 1)
+        # Another version may quote other cells of the same files as the answer.
+        same_work = old.get("fingerprint", "").startswith(work)
         for table, cells in self.cells.items():
             for cell, id in cells.items():
                 row = old[f"{table.name}s"].get(cell)
                 fields = {column: row and row[column] for column in _BY_HAND[table]}
                 place, question = "/".join([table.name, *cell]), self.questions.get(cell, "")
                 now = details["digests"].get(question)
-                if (was := before.get("digests", {}).get(question, now)) != now:
+                if (was := before.get("digests", {}).get(question, now)) != now and not same_work:
                     if any(value is not None for value in fields.values()):
                         aside[f"{place}/{was}"] = fields
                         run.unmarked.add(result.student)
@@ -173,8 +176,7 @@ class Records:
                     fields = fields | {"auto_score": score, "needs_manual_grade": unmarked}
                 self._put(table, row, {"notebook_id": pages[cell[0]], "cell_id": id}, **fields)
 
-        work, lesson = result.fingerprint.split("/", 1)
-        if old.get("fingerprint", "").startswith(work) and not old["fingerprint"].endswith(lesson):
+        if same_work and not old["fingerprint"].endswith(lesson):
             was, now = before["points"], details["points"]
             pairs = {name: (was.get(name, 0), now.get(name, 0)) for name in was | now}
             run.corrected[result.student] = {n: p for n, p in pairs.items() if p[0] != p[1]}

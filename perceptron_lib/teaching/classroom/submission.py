@@ -7,11 +7,11 @@ import re
 import zipfile
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ...checks.key import PUBLIC_FILE
+from .. import __version__
 from .master import Cell, Master
 
 MAX_BYTES = 100 * 2**20
@@ -20,7 +20,6 @@ MAX_CELLS = 5000
 MAX_SOURCE = 2 * 2**20
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 _TOO_LARGE = f"The submission is over the limit of {MAX_BYTES >> 20} MB or {MAX_FILES:,} files."
-_VERSION = version("perceptron-course")
 
 
 class NeedsAttention(Exception):
@@ -205,4 +204,9 @@ def _submission(name: str, cells: list[Cell], files: dict[str, bytes], unread: s
 
 def state(folder: Path, master: Master) -> str:
     """Changes when a student's scores may: with their work, the lesson, or the grader."""
-    return f"{fingerprint(folder)}/{master.stamp}/{_VERSION}"
+    return f"{fingerprint(folder)}/{master.stamp}/{__version__}"
+
+
+def still_holds(graded_state: str, folder: Path, master: Master) -> bool:
+    """Whether scores are for this work and this lesson. They outlive the version that gave them."""
+    return graded_state.startswith(f"{fingerprint(folder)}/{master.stamp}/")

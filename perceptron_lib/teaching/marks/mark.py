@@ -9,7 +9,7 @@ from ..classroom.folder import Classroom
 from ..classroom.master import Cell, Question
 from ..classroom.records import Records
 from ..classroom.release import current_master
-from ..classroom.submission import state
+from ..classroom.submission import still_holds
 
 Status = Literal["final", "waiting", "attention", "ungraded", "missing"]
 
@@ -67,7 +67,7 @@ def read_marks(room: Classroom, lesson: str) -> list[Mark]:
         graded = any(grade["auto_score"] is not None for grade in row.get("grades", {}).values())
         if "fingerprint" in row:  # else unmodified nbgrader has graded it, or nothing has
             folder = room.folder("submitted", id, lesson)
-            graded = id not in submitters or row["fingerprint"] == state(folder, master)
+            graded = id not in submitters or still_holds(row["fingerprint"], folder, master)
         mark.parts = [_part(question, row if graded else {}) for question in master.questions]
         if not graded:
             mark.status = "ungraded" if id in submitters else "missing"

@@ -58,7 +58,7 @@ def account(run: Run, handed_in: int) -> str:
     ]
     if run.corrected:
         changed = {student: points for student, points in sorted(run.corrected.items()) if points}
-        lines.append(f"The lesson has changed. Marks changed: {len(changed)}")
+        lines.append(f"The lesson or the grader has changed. Marks changed: {len(changed)}")
         for student, points in changed.items():
             parts = (f"{name} {old:g} -> {new:g}" for name, (old, new) in points.items())
             lines.append(f"  {student}: {', '.join(parts)}")

@@ -1,0 +1,134 @@
+"""What version 0.1.0 left on its users' disks opens whole. See make_release_0_1_0.py."""
+
+import contextlib
+import csv
+import json
+import shutil
+import sqlite3
+import tarfile
+from pathlib import Path
+
+import nbformat
+import pytest
+from classes import LESSONS, ROOT, RULE, Work, exported, feedback, hand_in, run, shell
+from nbclient import NotebookClient
+
+ANNA, TWIN, BEN, DORA = "0071", "0072", "0073", "0075"
+
+
+@pytest.fixture
+def top(tmp_path):
+    with tarfile.open(Path(__file__).with_name("release_0_1_0.tar.xz")) as archive:
+        undated = (member.replace(mtime=None) for member in archive)
+        archive.extractall(tmp_path, undated, filter="data")
+    return tmp_path
+
+
+@pytest.fixture
+def root(top):
+    return top / "class"
+
+
+def assert_as_it_was(root, names=(RULE, "essay")):
+    for name in names:
+        now = exported(root, name)
+        with (root.parent / "exported" / f"{name}.csv").open(encoding="utf-8-sig") as file:
+            before = {row["student"]: row for row in csv.DictReader(file)}
+        assert now.keys() == before.keys()
+        for student, row in before.items():
+            del row["note"]  # its wording is free to change
+            assert {column: now[student][column] for column in row} == row
+    assert "Приведите пример." in feedback(root, ANNA)
+    assert "Only the tie." in feedback(root, BEN)
+    assert "Say more." in feedback(root, ANNA, "essay")
+
+
+def test_marks_read_as_they_were(root):
+    assert_as_it_was(root)
+    dates = run(root, "due", RULE)
+    assert all(day in dates for day in ("2026-10-01 23:59", "2026-10-04", "2026-10-08"))
+
+
+def test_the_next_grade_grades_again_and_changes_nothing(root):
+    assert "Graded 4." in run(root, "grade", RULE, "--jobs", 1)
+    assert "Graded 1." in run(root, "grade", "essay", "--jobs", 1)
+    assert_as_it_was(root)
+    download, sheet = (root.parent / "exported" / name for name in ("moodle.zip", "worksheet.csv"))
+    assert "Graded 0;" in run(root, "grade", RULE, "--from", download, "--sheet", sheet)
+    assert_as_it_was(root)
+
+
+def test_a_mark_that_this_version_gives_otherwise_is_listed(root):
+    with contextlib.closing(sqlite3.connect(root / "gradebook.db")) as db, db:
+        db.execute(
+            "UPDATE perceptron_result SET details = json_set(details, '$.points.layer_step', 0, "
+            "'$.digests.perceptron_step', 'of other cells') WHERE submission_id IN "
+            "(SELECT id FROM submitted_assignment WHERE student_id = ?)",
+            [BEN],
+        )
+    assert f"{BEN}: layer_step 0 -> 2" in run(root, "grade", RULE, "--jobs", 1)
+    assert_as_it_was(root)
+
+
+def test_the_old_handout_is_graded_before_and_after_an_update(top, root):
+    solved = Work(top / "my-course" / RULE / f"{RULE}.ipynb")
+    work = Work(top / "handout" / f"{RULE}.ipynb").answer(
+        **{name: solved[name]["source"] for name in ("perceptron_step", "train_perceptron")}
+    )
+    hand_in(root, DORA, work)
+    run(root, "received", RULE, DORA, "2026-10-08 12:00")  # within her extension
+    for command in (["grade"], ["update", "--solutions", ROOT / "solutions"]):
+        run(root, *command, RULE, "--jobs", 1)
+        found = exported(root)
+        assert [found[s]["total"] for s in (ANNA, TWIN, BEN, DORA)] == ["19.5", "", "15.2", "5"]
+
+
+@pytest.mark.parametrize("name", LESSONS[:6])
+def test_an_old_lesson_runs_and_earns_its_points(name, top, root):
+    folder = top / "my-course" / name
+    exercises = [
+        key["name"] for key in json.loads((folder / "checks.json").read_bytes())["exercises"]
+    ]
+    notebook = nbformat.read(folder / f"{name}.ipynb", 4)
+    NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert not [output for output in outputs if "Warning" in output.get("text", "")]
+    shown = "\n".join(output.get("data", {}).get("text/plain", "") for output in outputs)
+    assert not [exercise for exercise in exercises if f"{exercise}: Right" not in shown]
+
+    hand_in(root, DORA, {f"{name}.ipynb": nbformat.writes(notebook).encode()}, name)
+    run(root, "grade", name, "--jobs", 1)
+    row, work = exported(root, name)[DORA], Work(folder / f"{name}.ipynb")
+    points = {n: work[f"test_{n}"]["metadata"]["nbgrader"]["points"] for n in exercises}
+    assert {exercise: float(row[exercise]) for exercise in exercises} == points
+
+
+def test_nbgraders_commands_work_with_the_old_settings(top, root):
+    exchange = top / "exchange"
+    (exchange / "perceptron" / "inbound").mkdir(parents=True)
+    (exchange / "perceptron" / "inbound").chmod(0o2733)
+    shutil.copytree(
+        top / "my-course" / RULE,
+        sent := exchange / "perceptron/inbound" / f"{DORA}+{RULE}+2026-10-02 10:00:00.0 UTC+x",
+    )
+    (sent / "timestamp.txt").write_text("2026-10-02 10:00:00.0 UTC")
+    (sent / f"{RULE}.ipynb").rename(sent / "renamed.ipynb")  # nbgrader alone would give it 0
+    shell(root, "nbgrader", "collect", RULE, f"--Exchange.root={exchange}")
+    shell(root, "nbgrader", "autograde", RULE)
+    shutil.rmtree(root / "feedback")
+    shell(root, "nbgrader", "generate_feedback", RULE)
+    assert "Приведите пример." in feedback(root, ANNA)
+    found = exported(root)
+    assert [found[s]["total"] for s in (ANNA, BEN, DORA)] == ["19.5", "15.2", "18"]
+
+
+def test_an_instructors_own_lessons_still_build(top, root):
+    run(top / "own", "build")
+    assert (top / "own/course/08-juries/08-juries.ipynb").is_file()
+    assert "07-voting, 08-juries" in run(top / "own", "init", root)
+
+
+def test_keys_of_a_later_format_are_refused(root):
+    path = root / "keys" / f"{RULE}.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"format": 99}))
+    assert "later version" in run(root, "grade", RULE, status=1)
