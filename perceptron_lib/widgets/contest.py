@@ -37,7 +37,7 @@ _course = lru_cache(4)(Course)
 
 def _arena(exhibit: Exhibit, xlabel: str, boards: str) -> tuple[Axes, list[Axes]]:
     curves, *others = exhibit.panels(1.7, 1, 1, wspace=0.1, left=0.08)
-    curves.set(xlim=(-2, 102), ylim=(27, 102), xlabel=xlabel, ylabel="test figures right, %")
+    curves.set(xlim=(-2, 102), ylim=(-3, 103), xlabel=xlabel, ylabel="test figures right, %")
     curves.grid(color=FAINT, linewidth=0.6)
     dr.legend(curves, {name: dr.stroke(k) for k, name in enumerate(ALGORITHMS.values())})
     for ax, name in zip(others, ALGORITHMS.values(), strict=True):
@@ -47,14 +47,6 @@ def _arena(exhibit: Exhibit, xlabel: str, boards: str) -> tuple[Axes, list[Axes]
 
 def _score(algorithm: str, percent: float, remark: str) -> str:
     return f"{ALGORITHMS[algorithm].capitalize()}: <b>{percent:.0f}%</b> right; {remark}."
-
-
-def _forced(A: Array, labels: Array, step: float) -> Array:
-    return sar.train(A, labels, "forced", step).weights
-
-
-def _correcting(A: Array, labels: Array, step: float, max_epochs: int) -> Array:
-    return sar.train(A, labels, "error-correcting", step, max_epochs).weights
 
 
 class Race(Player):
@@ -70,10 +62,10 @@ class Race(Player):
         figures: str = "letters",
     ) -> None:
         super().__init__()
-        self.function("train_forced", train_forced, _forced)
-        self.function("train_error_correcting", train_error_correcting, _correcting)
-        self.wrong = self.slider("wrong labels", 0, 0, 0.5, 0.05, ".0%")
-        self.share = self.slider("share of class A", 0.5, 0.1, 0.9, 0.1, ".0%")
+        self.function("train_forced", train_forced)
+        self.function("train_error_correcting", train_error_correcting)
+        self.wrong = self.slider("wrong labels, %", 0, 0, 50, 5)
+        self.share = self.slider("share of class A, %", 50, 10, 90, 10)
         self.order = self.choice("order", "shuffled", ORDERS)
         self.figures = self.choice("figures", figures, FIGURES)
         self.seed = self.slider("seed", 0, 0, 20)
@@ -85,11 +77,11 @@ class Race(Player):
     def _lesson(self) -> tuple[Array, Array]:
         """The figures and the teacher's labels. The order changes nothing but their order."""
         rng, course = np.random.default_rng(self.seed.value), self.course
-        of_a = round(TICKS * self.share.value)
+        of_a = round(TICKS * self.share.value / 100)
         counts = {1: of_a, 0: TICKS - of_a}
         pools = {k: rng.permutation(np.flatnonzero(course.labels == k)) for k in counts}
         chosen = np.concatenate([np.resize(pools[k], n) for k, n in counts.items()])
-        labels = data.mislabel(course.labels[chosen], self.wrong.value, self.seed.value)
+        labels = data.mislabel(course.labels[chosen], self.wrong.value / 100, self.seed.value)
         evenly = np.concatenate([(np.arange(n) + 0.5) / n for n in counts.values()])
         places = {"shuffled": rng.random(TICKS), "alternating": evenly, "sorted": np.arange(TICKS)}
         order = np.argsort(places[self.order.value], kind="stable")
@@ -100,12 +92,13 @@ class Race(Player):
         A, labels = self._lesson()
         self.histories = []
         for train, name, options in zip(self.functions, ALGORITHMS, ([1.0], [1.0, 1]), strict=True):
+            history = sar.train(A, labels, name, 1, 1).history
             # A student's function returns only its last λ, so it is run on each prefix.
-            history = [np.zeros(UNITS)]
-            while train.own and (t := len(history)) <= TICKS:
-                history.append(train(A[:t], labels[:t], *options, shape=(UNITS,)))
-            own = np.array(history)
-            self.histories.append(own if train.own else sar.train(A, labels, name, 1, 1).history)
+            for t in range(1, TICKS + 1) if train.own else ():
+                history[t] = train(
+                    A[:t], labels[:t], *options, rule=history[t], where=f"at tick {t}"
+                )
+            self.histories.append(history)
         self.accuracies = [self.course.accuracy(history) for history in self.histories]
         return TICKS
 
@@ -134,7 +127,7 @@ class Damage(Exhibit):
 
     def __init__(self, *, figures: str = "letters") -> None:
         super().__init__()
-        self.destroyed = self.slider("destroyed", 0, 0, 1, 0.05, ".0%")
+        self.destroyed = self.slider("destroyed, %", 0, 0, 100, 5)
         self.which = self.choice("which", "random", VICTIMS)
         self.figures = self.choice("figures", figures, FIGURES)
         self.seed = self.slider("seed", 0, 0, 20)
@@ -145,17 +138,16 @@ class Damage(Exhibit):
 
     def draw(self) -> str:
         course = _course(self.figures.value, self.seed.value)
-        now = round(20 * self.destroyed.value)
-        shares = np.arange(now + 1) / 20
-        lost, report = np.round(shares * UNITS).astype(int), []
+        percents = np.append(np.arange(0, self.destroyed.value, 5), self.destroyed.value)
+        lost, report = np.round(percents * UNITS / 100).astype(int), []
         for k, (name, lambdas) in enumerate(_trained(course).items()):
             luck = np.random.default_rng(self.seed.value).random(UNITS)
             turn = np.argsort(np.argsort(luck if self.which.value == "random" else -abs(lambdas)))
             alive = turn >= lost[:, None]
             accuracy = course.accuracy(lambdas * alive)
-            self.curves.plot(100 * shares, accuracy, marker="o", markevery=[now], **dr.stroke(k))
-            dr.cells(self.boards[k], board := dr.square(lambdas * alive[now]), COLOURS[1])
+            self.curves.plot(percents, accuracy, marker="o", markevery=[-1], **dr.stroke(k))
+            dr.cells(self.boards[k], board := dr.square(lambdas * alive[-1]), COLOURS[1])
             cross = {"marker": "x", "color": INK, "ms": 4, "mew": 0.6}
-            dr.mark(self.boards[k], np.flatnonzero(~alive[now]), len(board), cross)
-            report.append(_score(name, accuracy[now], f"{accuracy[0]:.0f}% when whole"))
-        return dr.paragraphs(f"{lost[now]} of {UNITS} A-elements are destroyed.", *report)
+            dr.mark(self.boards[k], np.flatnonzero(~alive[-1]), len(board), cross)
+            report.append(_score(name, accuracy[-1], f"{accuracy[0]:.0f}% when whole"))
+        return dr.paragraphs(f"{lost[-1]} of {UNITS} A-elements are destroyed.", *report)

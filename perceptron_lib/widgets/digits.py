@@ -51,7 +51,7 @@ class DigitReader(Exhibit):
     def __init__(self) -> None:
         super().__init__()
         self.model, self.accuracy = _reader()
-        self.pad = Pad(2 * SIDE, erases=False)
+        self.pad = Pad(2 * SIDE)
         self.sample = self.slider("test digit", 0, 0, 99)
         self.button("Clear", self._clear)
         self.changed(self.sample)

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import anywidget
 import ipywidgets
 import traitlets
+from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -23,15 +24,20 @@ from .student import Failure, StudentFunction
 WIDTH, HEIGHT, DPI = 8.6, 3.2, 140  # 1,204 pixels across: sharp on a projector
 
 
+def _source(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
 class Screen(anywidget.AnyWidget):
     """The browser's side: it shows frames and reports events."""
 
-    _esm = Path(__file__).with_name("screen.js").read_text(encoding="utf-8")
-    _css = Path(__file__).with_name("screen.css").read_text(encoding="utf-8")
+    _esm = _source("notebook.js") + _source("screen.js")
+    _css = _source("screen.css")
 
     frame = traitlets.Unicode().tag(sync=True)  # a data URL, which shows sooner than a blob
     caption = traitlets.Unicode().tag(sync=True)  # HTML
     alt = traitlets.Unicode().tag(sync=True)
+    still = traitlets.Unicode().tag(sync=True)  # the class of the still, to hide while this lives
     share = traitlets.Float().tag(sync=True)  # of the width, taken by the picture
     cursor = traitlets.List(traitlets.Float()).tag(sync=True)  # its start and step, if it has one
     pause = traitlets.Int().tag(sync=True)  # milliseconds between ticks; 0 stops the clock
@@ -45,11 +51,13 @@ class Exhibit:
     """
 
     width: ClassVar[float] = WIDTH  # a narrower picture has its caption beside it
+    stale = True  # does the next frame run the student's functions afresh?
     _canvas: Any
 
     def __init__(self) -> None:
         self.functions: list[StudentFunction] = []
         self.screen = Screen(alt=str(self.__doc__).partition("\n")[0], share=self.width / WIDTH)
+        self.screen.still = f"still-{self.screen.model_id}"
         self.settings: list[Any] = []
         self.buttons: list[Any] = []
         self._busy = False
@@ -66,12 +74,10 @@ class Exhibit:
     def handle(self, kind: str, x: float, y: float) -> None:
         """A "press" or "drag" at these pixels of the figure, or a "tick" of the clock."""
 
-    def slider(
-        self, label: str, value: float, low: float, high: float, step: float = 1, form: str = ""
-    ) -> Any:
+    def slider(self, label: str, value: float, low: float, high: float, step: float = 1) -> Any:
         expect.between(label, value, low, high)
         kind = ipywidgets.IntSlider if isinstance(step, int) else ipywidgets.FloatSlider
-        readout = form or f".{len(str(step).partition('.')[2])}f"  # as many decimals as the step
+        readout = f".{len(str(step).partition('.')[2])}f"  # as many decimals as the step
         return self._add(kind(value, min=low, max=high, step=step, readout_format=readout), label)
 
     def choice(self, label: str, value: str, options: Mapping[str, str]) -> Any:
@@ -86,8 +92,8 @@ class Exhibit:
         self.buttons.append(button)
         return button
 
-    def function(self, name: str, own: Any, library: Callable[..., Any]) -> StudentFunction:
-        self.functions.append(StudentFunction(name, own, library))
+    def function(self, name: str, own: Any) -> StudentFunction:
+        self.functions.append(StudentFunction(name, own))
         return self.functions[-1]
 
     def panels(self, *widths: float, **margins: float) -> Sequence[Axes]:
@@ -136,6 +142,9 @@ class Exhibit:
             for function in self.functions:
                 function.rewind()
             action()
+            if self.stale:
+                for function in self.functions:
+                    function.departure = ""
             caption = self.draw()
         except Failure as failure:
             self.play(False)
@@ -180,11 +189,11 @@ class Exhibit:
         finally:
             self.screen.send("ready")
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {**self.box._repr_mimebundle_(**options), "text/plain": repr(self)}
-
-    def __repr__(self) -> str:
-        return f"{self.screen.alt} Run this cell to see it."
+    def _ipython_display_(self) -> None:
+        """Controls die with the kernel, so a still picture follows them into the saved notebook."""
+        display({**self.box._repr_mimebundle_(), "text/plain": self.screen.alt}, raw=True)
+        page = _source("still.html").format(screen=self.screen, alt=escape(self.screen.alt))
+        display({"text/html": page}, raw=True)
 
 
 class Player(Exhibit):
@@ -200,7 +209,6 @@ class Player(Exhibit):
         raise NotImplementedError
 
     def open(self) -> None:
-        self.stale = True
         self.button("Reset", lambda: self._stop_at(0))
         self.button("Back", lambda: self._stop_at(self.tick.value - 1))
         self.button("Step", lambda: self._stop_at(self.tick.value + 1))

@@ -1,6 +1,6 @@
 """The perceptron rule at work on points in the plane."""
 
-from functools import lru_cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,14 @@ from .. import _expect as expect
 from .. import neuron, rule
 from .._expect import Array
 from ..data import Labelled, clouds, gate
+from ..models.perceptron import Perceptron
 from ..plots import COLOURS, FAINT
 from ..trace import Tick, Trace
 from . import drawing as dr
 from .exhibit import Exhibit, Player
 from .neurons import three_weights
 from .pad import locate
+from .student import agree
 
 EPOCHS = 30
 MAX_POINTS = 200
@@ -48,15 +50,34 @@ def _mistakes(W: Array, X: Array, d: Array) -> Array:
     return np.asarray((neuron.layer(W, X) != d[:, None]).sum(axis=0))
 
 
+def _left_to_rounding(w: Array, x: Array) -> bool:
+    """Is u so near 0, and so inexact, that two right programs may give it different signs?"""
+    return abs(neuron.weighted_sum(w, x)) < 1e-9 and bool(np.any(w * [1, *x] % 0.25))
+
+
 class RulePlayer(Player):
     """A player whose ticks are made by `perceptron_step`."""
 
     def __init__(self, perceptron_step: Any) -> None:
         super().__init__()
-        self._step = self.function("perceptron_step", perceptron_step, rule.step)
+        self.step = self.function("perceptron_step", perceptron_step)
 
-    def step(self, w: Array, x: Array, d: Any) -> Array:
-        return self._step(w, x, int(d), shape=(3,))
+    def run(self, X: Array, d: Array, w0: Array, epochs: int = EPOCHS) -> int:
+        """Record the trace of one neuron, or of a layer with a row of w0 for each."""
+        ticks = count(1)
+
+        def step(W: Array, x: Array, D: Any) -> Array:
+            tick, after = next(ticks), rule.step(W, x, D)
+            for i in np.ndindex(np.shape(D)) if self.step.own else ():
+                w, d = W[i], int(np.asarray(D)[i])
+                if not _left_to_rounding(w, x):
+                    where = f"at tick {tick}, with w = {dr.vector(w)}, x = {dr.vector(x)}, d = {d}"
+                    after[i] = self.step(w, x, d, rule=after[i], where=where)
+            return after
+
+        self.trace = Trace.record(step, X, d, w0, epochs)
+        self.history = self.trace.history
+        return len(self.trace)
 
 
 class Training(RulePlayer):
@@ -122,9 +143,7 @@ class Training(RulePlayer):
         w0 = self.given if self.start.value == "given" else np.zeros(3)
         if self.start.value == "random":
             w0 = rule.random_weights(2, seed=self.seed.value).round(1)
-        self.trace = Trace.record(self.step, self.X, self.d, w0, EPOCHS)
-        self.history = self.trace.history
-        return len(self.trace)
+        return self.run(self.X, self.d, w0)
 
     def draw(self) -> str:
         dr.points(self.plane, self.X, self.d)  # first, so that they show when the function fails
@@ -157,10 +176,13 @@ class Training(RulePlayer):
     def _explain(now: Tick) -> tuple[str, str]:
         inputs = (dr.vector([x]) if x < 0 else dr.number(x, 3) for x in now.x)
         weights = dr.vector(now.before) + (f" → {dr.vector(now.after)}" if now.changed else "")
+        verdict = f"<b>{CASES[now.case]}.</b>"
+        if not agree(now.after, wanted := rule.step(now.before, now.x, now.d)):
+            verdict = f"The rule would give {dr.vector(wanted)}. <b>Yours does otherwise:</b>"
         return (
             f"Epoch {now.epoch}: x = {dr.vector([1, *now.x])}, d = {now.d}. "
             f"u = {dr.formula(now.before, inputs)} = {dr.number(now.u, 3)}, so y = {now.y}.",
-            f"<b>{CASES[now.case]}.</b> w = {weights}",
+            f"{verdict} w = {weights}",
         )
 
     def _outlook(self, tick: int) -> str:
@@ -182,14 +204,11 @@ class RandomStarts(Exhibit):
 
     def __init__(self, train_perceptron: Any = None, *, data: str = "clouds") -> None:
         super().__init__()
-        self.train = self.function(
-            "train_perceptron", train_perceptron, lambda *args: rule.train(*args).weights
-        )
+        self.train = self.function("train_perceptron", train_perceptron)
         self.data = self.choice("data", data, TITLES)
         self.starts = self.slider("starts", 10, 1, 30)
         self.spread = self.slider("spread", 1, 0, 10, 0.5)
         self.seed = self.slider("seed", 0, 0, 20)
-        self.run = lru_cache(30)(self._run)
         self.open()
 
     def scene(self) -> None:
@@ -198,21 +217,25 @@ class RandomStarts(Exhibit):
         dr.legend(plane, dr.CLASSES, beside=True)
         self.updates = dr.unscaled(updates, "updates that the rule made", "runs")
 
-    def _run(self, data: str, w0: tuple[float, ...]) -> tuple[Array, int]:
-        from ..models.perceptron import Perceptron
-
-        X, d = SAMPLES[data]
-        model = Perceptron(init=w0, max_epochs=EPOCHS).fit(X, d)
-        w = self.train(X, d, np.array(w0), EPOCHS, shape=(3,)) if self.train.own else model.weights_
-        return w, model.n_updates_
+    def _run(self, X: Array, d: Array, w0: Array, epochs: int = EPOCHS) -> tuple[Array, int]:
+        model = Perceptron(init=w0, max_epochs=epochs).fit(X, d)
+        where = f"from w0 = {dr.vector(w0)}, with max_epochs = {epochs}"
+        return self.train(X, d, w0, epochs, rule=model.weights_, where=where), model.n_updates_
 
     def draw(self) -> str:
         X, d = SAMPLES[self.data.value]
         dr.points(self.plane, X, d)
         W0 = self.spread.value * rule.random_weights(2, self.starts.value, self.seed.value)
-        runs = (self.run(self.data.value, tuple(w0)) for w0 in W0)
-        W, updates = map(np.array, zip(*runs, strict=True))
+        if self.train.own:
+            self._run(X, d, W0[0], epochs=1)  # a fault is easiest to follow in the shortest run
+        W, updates = map(np.array, zip(*(self._run(X, d, w0) for w0 in W0), strict=True))
         dr.lines(self.plane, W, dr.SOLID | {"lw": 1, "alpha": 0.6})
+        outcome = (
+            f"Starting weights lie between ±{self.spread.value:g}. Runs that separate the classes "
+            f"within {EPOCHS} epochs: <b>{np.sum(_mistakes(W, X, d) == 0)} of {len(W)}</b>."
+        )
+        if self.train.departure:  # it returns only weights; the counts would be the library's
+            return dr.paragraphs(outcome, "Updates are counted once yours follows the rule.")
         width = updates.max() // 20 + 1
         counts = np.bincount(updates // width)
         dr.scale(self.updates, max(10, len(counts)) * width, 0, counts.max())
@@ -220,8 +243,7 @@ class RandomStarts(Exhibit):
             self.updates, (np.arange(len(counts)) + 0.5) * width, counts, COLOURS[0], width * 0.9
         )
         return dr.paragraphs(
-            f"Starting weights lie between ±{self.spread.value:g}. Runs that separate the classes "
-            f"within {EPOCHS} epochs: <b>{np.sum(_mistakes(W, X, d) == 0)} of {len(W)}</b>.",
+            outcome,
             f"Updates: fewest {updates.min()}, mean {updates.mean():.1f}, most {updates.max()}.",
         )
 
@@ -249,12 +271,7 @@ class Layer(RulePlayer):
         centres = 0.8 * np.column_stack([np.cos(angle), np.sin(angle)])
         X = (centres + rng.uniform(-0.3, 0.3, centres.shape)).round(1)
         W0 = rule.random_weights(2, 3, self.seed.value).round(1)
-
-        def step(W: Array, x: Array, d: Array) -> list[Array]:
-            return [self.step(w, x, answer) for w, answer in zip(W, d, strict=True)]
-
-        self.trace = Trace.record(step, X, np.eye(3)[self.classes], W0, EPOCHS)
-        return len(self.trace)
+        return self.run(X, np.eye(3)[self.classes], W0)
 
     def show(self, tick: int) -> str:
         now = self.trace[max(tick - 1, 0)]
@@ -268,7 +285,9 @@ class Layer(RulePlayer):
                 "The weights start at random. Press Step or Play.",
             )
         dr.rings(self.plane, now.x)
+        kept_to = list(map(agree, W, rule.step(now.before, now.x, now.d)))
         cases = np.array(["subtract x", "keep", "add x"])[now.d - now.y + 1]
+        cases = np.where(kept_to, cases, "<b>yours differs</b>")
         rows = zip((1, 2, 3), now.d, now.y, cases, (dr.vector(w.round(9)) for w in W), strict=True)
         over = tick == len(self.trace) and self.trace.converged
         return (
@@ -299,8 +318,7 @@ class Pocket(RulePlayer):
     def record(self) -> int:
         X, d = SAMPLES[self.data.value]
         order = np.random.default_rng(self.seed.value).permutation(len(X))
-        self.trace = Trace.record(self.step, X[order], d[order], None, max_epochs=10)
-        self.history = self.trace.history
+        self.run(X[order], d[order], np.zeros(3), epochs=10)
         self.wrong = _mistakes(self.history, X, d)
         return len(self.trace)
 

@@ -20,7 +20,7 @@ class WiredExhibit(Exhibit):
 
     def __init__(self, a_layer: Any, excitatory: int, inhibitory: int, theta: int) -> None:
         super().__init__()
-        self._a_layer = self.function("a_layer", a_layer, lambda S, *_: self.wiring.excite(S))
+        self._a_layer = self.function("a_layer", a_layer)
         self.excitatory = self.slider("excitatory", excitatory, 1, 10)
         self.inhibitory = self.slider("inhibitory", inhibitory, 0, 10)
         self.theta = self.slider("θ", theta, -2, 10)
@@ -32,8 +32,10 @@ class WiredExhibit(Exhibit):
     def excite(self, images: Array) -> Array:
         flat, wiring = images.reshape(len(images), -1), self.wiring
         connections = wiring.connections if self._a_layer.own else None
-        shape = len(flat), wiring.n_units
-        return self._a_layer(flat, connections, self.theta.value, shape=shape, bits=True)
+        where = f"with θ = {dr.number(wiring.theta)}"
+        return self._a_layer(
+            flat, connections, self.theta.value, rule=wiring.excite(flat), where=where
+        )
 
 
 class SARMachine(WiredExhibit):
@@ -48,18 +50,20 @@ class SARMachine(WiredExhibit):
         algorithm: str = "forced",
     ) -> None:
         super().__init__(a_layer, *CONNECTIONS["bars"])
-        self.respond = self.function("r_output", r_output, sar.response)
+        self.respond = self.function("r_output", r_output)
         self.units = self.slider("A-elements", 144, 16, 400, 16)
         self.figures = self.choice("figures", figures, FIGURES)
         self.algorithm = self.choice("algorithm", algorithm, ALGORITHMS)
         self.button("Show A", lambda: self._show_stock(1))
         self.button("Show B", lambda: self._show_stock(0))
         self.button("Clear", lambda: self.pad.image.fill(0))
+        self.pen = self.choice("pen", "draw", {"draw": "draws", "erase": "erases"})
+        self.buttons.append(self.settings.pop())
         self.button("Teach as A", lambda: self._teach(1))
         self.button("Teach as B", lambda: self._teach(0))
         self.button("Teach 10", self._teach_ten)
         self.button("Forget", self._forget)
-        self.pad, self.shown, self.unit = Pad(SIDE, erases=True), [0, 0], 0
+        self.pad, self.shown, self.unit = Pad(SIDE), [0, 0], 0
         self.changed(self.figures)
         self.open()
 
@@ -74,6 +78,8 @@ class SARMachine(WiredExhibit):
         self.take_pointer(retina, (9.5, 9.5), (1, 1))
 
     def changed(self, control: Any) -> None:
+        if control is self.pen:
+            return
         if control is self.figures:
             self._show_stock(1)
         self.wire(self.units.value)
@@ -82,7 +88,7 @@ class SARMachine(WiredExhibit):
         self._forget()
 
     def handle(self, kind: str, x: float, y: float) -> None:
-        self.pad.stroke(self.retina, kind, x, y, pen=3)
+        self.pad.stroke(self.retina, kind, x, y, pen=3, ink=self.pen.value == "draw")
         if kind == "press" and (place := locate(self.layer, x, y)) is not None:
             column, row = place.astype(int)
             self.unit = min(row * int(self.layer.get_xlim()[1]) + column, self.units.value - 1)
@@ -118,7 +124,8 @@ class SARMachine(WiredExhibit):
         dr.cells(self.layer, layer := dr.square(a))
         dr.mark(self.layer, self.unit, len(layer), dr.RING | {"mec": COLOURS[1], "mew": 2.5})
         dr.cells(self.memory, self.wiring.project(self.lambdas), COLOURS[1])
-        total, y = sar.r_sum(self.lambdas, a), self.respond(self.lambdas, a, bits=True)
+        total, y = sar.r_sum(self.lambdas, a), sar.response(self.lambdas, a)
+        y = self.respond(self.lambdas, a, rule=y, where=f"at a sum of {dr.number(total)}")
         labels = figures(self.figures.value)[1]
         right = np.sum(sar.response(self.lambdas, self.stock) == labels)
         return dr.paragraphs(

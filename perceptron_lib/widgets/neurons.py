@@ -12,6 +12,7 @@ from ..activations import ACTIVATIONS
 from ..plots import FAINT, FIRES, INK
 from . import drawing as dr
 from .exhibit import Exhibit
+from .student import StudentFunction
 
 INPUTS = data.boolean_inputs(2)
 TARGETS = data.GATES | {"IMPLIES": (1, 1, 0, 1)}
@@ -34,6 +35,11 @@ def values(sliders: list[Any]) -> Array:
     return np.array([slider.value for slider in sliders])
 
 
+def _fire(output: StudentFunction, w: Array, x: Array) -> Array:
+    where = f"at w = {dr.vector(w)} and x = {dr.vector(x)}"
+    return output(w, x, rule=neuron.output(w, x), where=where)
+
+
 def _truth_table(gate: str, y: Array, d: Array, heads: list[str], *columns: Any) -> str:
     verdicts = np.where(y == d, "right", "<b>wrong</b>")
     rows = zip(*INPUTS.T, *columns, y, d, verdicts, strict=True)
@@ -50,7 +56,7 @@ class Neuron(Exhibit):
         self, neuron_output: Any = None, *, gate: str = "AND", weights: ArrayLike = (-0.5, 1, 1)
     ) -> None:
         super().__init__()
-        self.output = self.function("neuron_output", neuron_output, neuron.output)
+        self.output = self.function("neuron_output", neuron_output)
         self.weights = weight_sliders(self, weights)
         self.gate = self.choice("target", gate, {name: name for name in TARGETS})
         self.open()
@@ -65,7 +71,7 @@ class Neuron(Exhibit):
         w, X, d = values(self.weights), INPUTS, np.array(TARGETS[self.gate.value])
         dr.boundary(self.ax, w, shade=True)
         dr.points(self.ax, X, d)
-        y = np.array([self.output(w, x, bits=True) for x in X])
+        y = np.array([_fire(self.output, w, x) for x in X])
         dr.rings(self.ax, X[y != d])
         sums = (f"{dr.formula(w, map(str, x))} = {dr.number(neuron.weighted_sum(w, x))}" for x in X)
         top = dr.paragraphs(f"<b>u = {dr.formula(w)}</b>", "y = 1 when u ≥ 0: the arrow's side.")
@@ -113,7 +119,7 @@ class XORNetwork(Exhibit):
 
     def __init__(self, neuron_output: Any = None) -> None:
         super().__init__()
-        self.output = self.function("neuron_output", neuron_output, neuron.output)
+        self.output = self.function("neuron_output", neuron_output)
         self.weights = [
             weight_sliders(self, (-0.5, 1, 1), [f"{name}: {w}" for w in ("w₀", "w₁", "w₂")])
             for name in ("h₁", "h₂", "y")
@@ -131,8 +137,8 @@ class XORNetwork(Exhibit):
         dr.boundary(self.inputs, w1)
         dr.boundary(self.inputs, w2, dr.stroke(2))
         dr.points(self.inputs, X, d)
-        H = np.array([[self.output(w, x, bits=True) for w in (w1, w2)] for x in X])
-        y = np.array([self.output(v, h, bits=True) for h in H])
+        H = np.array([[_fire(self.output, w, x) for w in (w1, w2)] for x in X])
+        y = np.array([_fire(self.output, v, h) for h in H])
         dr.boundary(self.hidden, v, shade=True)
         # Both classes can land on one corner, so the circle is drawn larger than the triangle.
         for k, size in ((0, 15), (1, 10)):

@@ -12,24 +12,19 @@ def locate(ax: Axes, x: float, y: float) -> Array | None:
 
 
 class Pad:
-    def __init__(self, side: int, *, erases: bool) -> None:
+    def __init__(self, side: int) -> None:
         self.image: Array = np.zeros((side, side), dtype=int)
-        self._erases = erases  # does a stroke that starts on a lit cell put cells out?
         self._last: Array | None = None
-        self._ink = 1
 
-    def stroke(self, ax: Axes, kind: str, x: float, y: float, pen: int) -> None:
+    def stroke(self, ax: Axes, kind: str, x: float, y: float, pen: int, ink: bool = True) -> None:
         """A press inside `ax` starts a stroke `pen` cells wide, and each drag continues it."""
         if kind == "press":
             self._last = locate(ax, x, y)
-            if self._last is not None and self._erases:
-                column, row = self._last.astype(int).clip(0, len(self.image) - 1)
-                self._ink = 1 - int(self.image[row, column])
         if self._last is None:
             return
         here = ax.transData.inverted().transform((x, y))
         for place in np.linspace(self._last, here, 2 * len(self.image)):
             left, top = np.floor(place + 0.5 - pen / 2).astype(int)
             rows, columns = (slice(max(at, 0), max(at + pen, 0)) for at in (top, left))
-            self.image[rows, columns] = self._ink
+            self.image[rows, columns] = ink
         self._last = here

@@ -3,7 +3,8 @@
 function render({ model, el }) {
   el.classList.add("perceptron-screen");
   el.innerHTML = `<div class="picture"><img draggable="false"><span class="cursor"></span></div>
-    <div class="caption" aria-live="polite"></div>`;
+    <div class="caption" aria-live="polite"></div>
+    <style>.${model.get("still")} { display: none; }</style>`;
   const [picture, caption] = el.children;
   const [image, cursor] = picture.children;
   image.alt = model.get("alt");
@@ -45,7 +46,10 @@ function render({ model, el }) {
   wind();
   if (model.get("cursor").length) listen(picture, cursor, model.get("cursor"), report);
 
-  const attached = new ResizeObserver(() => adopt(el.closest(".perceptron-exhibit")));
+  const attached = new ResizeObserver(() => {
+    const exhibit = el.closest(".perceptron-exhibit");
+    if (exhibit) adopt(exhibit);
+  });
   attached.observe(el);
   return () => {
     attached.disconnect();
@@ -75,6 +79,7 @@ function listen(picture, cursor, [x, y, stepX, stepY], report) {
   const showCursor = () => Object.assign(cursor.style, { left: `${100 * x}%`, top: `${100 * y}%` });
   let drawing = false;
   picture.onkeydown = (event) => {
+    if (forNotebook(event)) return;
     const move = moves[event.key];
     if (move) {
       if (event.shiftKey && !drawing) report("press", x, y);
@@ -91,16 +96,6 @@ function listen(picture, cursor, [x, y, stepX, stepY], report) {
     event.preventDefault();
   };
   showCursor();
-}
-
-// JupyterLab would take the arrow keys for itself, and ipywidgets gives a slider's handle no name.
-function adopt(exhibit) {
-  if (!exhibit) return;
-  exhibit.dataset.lmSuppressShortcuts = "true";
-  for (const slider of exhibit.querySelectorAll(".widget-slider")) {
-    const name = slider.querySelector("label").textContent;
-    slider.querySelector("[role=slider]")?.setAttribute("aria-label", name);
-  }
 }
 
 export default { render };

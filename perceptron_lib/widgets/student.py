@@ -1,14 +1,15 @@
 """Runs a student's function inside a widget, where it may be unwritten, wrong or endless."""
 
 import reprlib
-from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._expect import Array
 from ..checks.attempt import attempt
+from .drawing import number, vector
 
 SECONDS = 4.0  # for all the calls that one frame needs
 
@@ -17,23 +18,40 @@ class Failure(Exception):
     """What went wrong, in words for the student."""
 
 
-class StudentFunction:
-    """The student's function if there is one, and the library's otherwise."""
+def agree(result: Array, rule: Array) -> bool:
+    return np.allclose(result, rule, rtol=0, atol=1e-6)
 
-    def __init__(self, name: str, own: Any, library: Callable[..., Any]) -> None:
+
+def _departure(result: Array, rule: Array, where: str) -> str:
+    if agree(result, rule):
+        return ""
+    if rule.size > 3:
+        worst = np.abs(result - rule).argmax()
+        where += f", in entry {list(map(int, np.unravel_index(worst, rule.shape)))}"
+        result, rule = result.flat[worst], rule.flat[worst]
+    words: Any = vector if rule.ndim else number
+    return f"{where}: it returns {words(result)}, and the rule gives {words(rule)}"
+
+
+class StudentFunction:
+    """The student's function, if there is one, held against what the library computes."""
+
+    def __init__(self, name: str, own: Any) -> None:
         if own is not None and not callable(own):
             raise TypeError(
                 f"expected your function {name}, without brackets, got {reprlib.repr(own)}"
             )
-        self.name, self.own, self.library = name, own, library
+        self.name, self.own = name, own
         self.unwritten = False
+        self.departure = ""  # the first place at which it leaves the rule
         self.rewind()
 
     def rewind(self) -> None:
         self._seconds_left = SECONDS
 
-    def __call__(self, *args: Any, shape: tuple[int, ...] = (), bits: bool = False) -> Array:
-        """The result: finite numbers of this shape, with `bits` only zeros and ones."""
+    def __call__(self, *args: Any, rule: ArrayLike, where: str) -> Array:
+        """Its result, or without a function the `rule`'s. `where` names the call to the student."""
+        rule = np.asarray(rule)
         if self.own is not None:
             if self._seconds_left <= 0:
                 raise Failure(f"Your {self.name} is too slow for a live picture.")
@@ -42,11 +60,13 @@ class StudentFunction:
             outcome = attempt(self.own, copies, seconds=SECONDS / 2)
             self._seconds_left -= monotonic() - start
             if outcome.kind == "value":
-                return self._checked(outcome.value, shape, bits)
+                result = self._checked(outcome.value, rule.shape, bits=rule.dtype.kind != "f")
+                self.departure = self.departure or _departure(result, rule, where)
+                return result
             if outcome.kind != "blank":
                 raise Failure(f"Your {self.name} gave no result. {outcome.message}")
             self.own, self.unwritten = None, True
-        return np.asarray(self.library(*args))
+        return rule
 
     def note(self) -> str:
         if self.unwritten:
@@ -54,6 +74,8 @@ class StudentFunction:
                 f'<p class="note">Your {self.name} is not written yet, so this is the library\'s. '
                 "When you have written it, run its cell and this one again.</p>"
             )
+        if self.departure:
+            return f'<p class="failure">Your {self.name} leaves the rule {self.departure}.</p>'
         return f'<p class="note">Running your {self.name}.</p>' if self.own else ""
 
     def _checked(self, value: Any, shape: tuple[int, ...], bits: bool) -> Array:

@@ -1,11 +1,17 @@
 """The course as a student and a lecturer meet it: in JupyterLab and on slides, in Chromium."""
 
+import json
 import re
 import sysconfig
+from io import BytesIO
 from pathlib import Path
+from unittest.mock import patch
+from urllib.request import urlopen
 
 import browser
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 COMMAND = Path(sysconfig.get_path("scripts"), "perceptron-course")
@@ -21,7 +27,8 @@ def tab():
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("student") / "work"
-    with browser.jupyter([COMMAND, "lab", folder]) as server:
+    as_installed = patch.dict(browser.LAB_SETTINGS, {"notebook-extension/tracker": {}})
+    with as_installed, browser.jupyter([COMMAND, "lab", folder]) as server:
         yield server, folder
 
 
@@ -45,17 +52,39 @@ def drag(target, first, *others, steps=5):
     mouse.up()
 
 
-def test_a_student_moves_a_slider_and_checks_an_answer(lab, tab):
+def shades(target):
+    return np.asarray(Image.open(BytesIO(target.screenshot())).convert("L"))
+
+
+def focused_cell(tab):
+    return tab.locator(".jp-Notebook-cell:focus")
+
+
+def sources(tab):
+    """The kind and the text of every cell."""
+    kinds = tab.locator(".jp-CodeCell").count(), tab.locator(".jp-MarkdownCell").count()
+    return kinds, tab.locator(".jp-CodeCell .cm-content").all_text_contents()
+
+
+@pytest.fixture(scope="module")
+def lesson(lab, tab):
+    """Lesson 1, with its first picture running."""
     browser.open_notebook(tab, lab[0], "01-neuron/01-neuron.ipynb")
     browser.run_cell(tab.locator(".jp-CodeCell").first)
-    browser.run_cell(widget := cell_with(tab, "widgets.neuron()"))
-    expect(widget).to_contain_text("2 of 4 right")
-    before = widget.locator("img").screenshot()
+    browser.run_cell(cell := cell_with(tab, "widgets.neuron()"))
+    expect(cell).to_contain_text("2 of 4 right")
+    return cell
+
+
+def test_a_student_moves_a_slider_and_checks_an_answer(lesson, tab):
+    picture = lesson.locator(".picture img")
+    before = picture.screenshot()
     for _ in range(2):
-        widget.get_by_role("slider", name="w₀ (bias)").press("ArrowLeft")
-    expect(widget).to_contain_text("4 of 4 right")
-    widget.locator("img").evaluate("image => image.decode()")
-    assert widget.locator("img").screenshot() != before
+        lesson.get_by_role("slider", name="w₀ (bias)").press("ArrowLeft")
+    expect(lesson).to_contain_text("4 of 4 right")
+    picture.evaluate("image => image.decode()")
+    assert picture.screenshot() != before
+    expect(lesson.get_by_text("saved picture")).to_be_hidden()
 
     answer = cell_with(tab, "def neuron_output(")
     answer.locator(".cm-content").click()
@@ -66,12 +95,38 @@ def test_a_student_moves_a_slider_and_checks_an_answer(lab, tab):
     expect(check.locator(".jp-OutputArea")).to_contain_text("Right")
 
 
+def test_tab_leads_through_the_controls_to_the_next_cell(lesson, tab):
+    lesson.locator(".jp-InputPrompt").click()
+    for _ in range(12):
+        tab.keyboard.press("Tab")
+        if lesson.locator("select:focus").count():
+            break
+    expect(lesson.get_by_label("target")).to_be_focused()
+    tab.keyboard.press("Tab")
+    expect(lesson.locator("+ .jp-Notebook-cell")).to_be_focused()
+
+
+def test_a_double_click_lets_a_student_write(lesson, tab):
+    number = "data-windowed-list-index"
+    stub = tab.locator(".jp-MarkdownCell", has_text="YOUR ANSWER HERE")
+    cell = tab.locator(f'.jp-Cell[{number}="{stub.get_attribute(number)}"]')
+    count = tab.locator(".jp-Notebook-cell").count()
+    cell.locator(".jp-RenderedMarkdown p").dblclick()
+    tab.keyboard.type("add a box ")
+    tab.keyboard.press("Shift+Enter")
+    expect(cell.locator(".jp-RenderedMarkdown")).to_contain_text("add a box")
+    assert tab.locator(".jp-Notebook-cell").count() == count
+
+
 @pytest.fixture(scope="module")
 def exhibits(lab, tab):
     server, folder = lab
     calls = {
         "player": "widgets.training(data='OR')",
         "machine": "widgets.sar_machine()",
+        "race": "widgets.race()",
+        "wrong": "widgets.training(lambda w, x, d: w + [1, *x])",
+        "starts": "widgets.random_starts(lambda X, d, w0, max_epochs: w0)",
         "slow": "def f(w, x):\n    time.sleep(0.05)\n    calls.append(1)\n    return 1\n"
         "widgets.neuron(f)",
         "endless": "def g(w, x):\n    while w[0] > 0:\n        x = -x\n    return 1\n"
@@ -84,6 +139,74 @@ def exhibits(lab, tab):
     browser.menu(tab, "Run", "Run All Cells")
     expect(tab.locator(".perceptron-screen img")).to_have_count(len(calls))
     return dict(zip(calls, tab.locator(".perceptron-exhibit").all(), strict=True))
+
+
+def test_bare_keys_work_the_control_and_spare_the_notebook(exhibits, tab):
+    player = exhibits["player"]
+    tab.locator(".jp-InputPrompt").last.click()
+    tab.keyboard.press("b")  # a cell of the student's own, which Z would take away
+    expect(tab.locator(".jp-CodeCell")).to_have_count(len(exhibits) + 3)
+    before = sources(tab)
+    for label, key, option in (
+        ("data", "ArrowDown", "NAND"),
+        ("data", "x", "XOR"),
+        ("start", "ArrowDown", "random"),
+        ("start", "z", "zeros"),
+    ):
+        player.get_by_label(label, exact=True).press(key)
+        expect(player.get_by_label(label, exact=True)).to_have_value(option)
+        expect(player.get_by_label(label, exact=True)).to_be_focused()
+    for role in ("combobox", "slider", "button", "application"):
+        player.get_by_role(role).last.focus()
+        tab.keyboard.type("ddxzamv", delay=20)
+    player.get_by_label("click adds").select_option("d = 1")
+    player.get_by_label("data").select_option("OR")
+    expect(player).to_contain_text("The start")
+    assert sources(tab) == before
+
+
+def test_shift_enter_runs_the_cell_and_goes_to_the_next(exhibits, tab):
+    player = exhibits["player"]
+    start = player.get_by_label("start", exact=True)
+    player.get_by_role("button", name="Step").focus()
+    drag(player.locator(".noUi-base").first, (0, 0.5), (0.5, 0.5))
+    for target in (player.get_by_role("slider", name="seed"), player.get_by_role("application")):
+        expect(start).to_have_value("random")
+        expect(target).to_be_focused()
+        tab.keyboard.press("Shift+Enter")
+        expect(focused_cell(tab)).to_contain_text("widgets.sar_machine")
+        expect(start).to_have_value("zeros")  # the cell has run anew
+        start.select_option("random")
+        player.get_by_role("application").focus()
+    start.select_option("zeros")
+
+
+def test_a_wrong_function_is_told_where_it_leaves_the_rule(exhibits):
+    exhibits["wrong"].get_by_role("button", name="Step").click()
+    expect(exhibits["wrong"]).to_contain_text("Yours does otherwise: w = (0, 0, 0) → (1, 0, 0)")
+    expect(exhibits["wrong"]).to_contain_text("leaves the rule at tick 1")
+    expect(exhibits["starts"]).to_contain_text("leaves the rule from w0")
+    expect(exhibits["starts"]).not_to_contain_text("fewest")
+
+
+def test_a_typed_percentage_is_taken_and_the_whole_curve_shows(exhibits, tab):
+    race = exhibits["race"]
+    for label, typed in (("wrong labels", "20%"), ("wrong labels", "30"), ("seed", "1")):
+        before = race.locator(".caption").inner_text()
+        slider = race.locator(".widget-slider", has_text=label)
+        slider.locator(".widget-readout").fill(typed)
+        tab.keyboard.press("Enter")
+        tab.keyboard.press("Tab")
+        expect(race.locator(".caption")).not_to_have_text(before, use_inner_text=True)
+        expect(slider.get_by_role("slider")).to_have_attribute(
+            "aria-valuenow", f"{typed.strip('%')}.0"
+        )
+    # A curve that left the chart would cross its bottom edge in its own colour.
+    image = Image.open(urlopen(race.locator("img").get_attribute("src")))
+    pixels = np.asarray(image.convert("HSV"))[:, : image.width // 2, 1]
+    bottom = round(0.85 * image.height)
+    assert pixels[: bottom - 8].max() > 200
+    assert pixels[bottom - 8 : bottom].max() < 150
 
 
 def test_playing_and_clicking(exhibits):
@@ -119,6 +242,29 @@ def test_drawing_with_the_mouse_and_with_the_keys(exhibits):
         expect(excited).to_have_text(re.compile(r": [1-9]\d* of 144"))
 
 
+def test_an_e_is_drawn_with_its_arms_started_on_the_stem(exhibits):
+    machine = exhibits["machine"]
+    picture = machine.locator("img")
+
+    def ink():
+        image = Image.open(urlopen(picture.get_attribute("src"))).convert("L")
+        places = [(x, y) for x in (0.1, 0.2) for y in (0.25, 0.5, 0.75)]
+        return [image.getpixel((x * image.width, y * image.height)) < 100 for x, y in places]
+
+    machine.get_by_role("button", name="Clear").click()
+    drag(picture, (0.1, 0.25), (0.1, 0.75))
+    for y in (0.25, 0.5, 0.75):
+        drag(picture, (0.1, y), (0.22, y))
+    machine.get_by_role("button", name="Teach as A").click()
+    expect(machine).to_contain_text("Tick 1")
+    assert all(ink())
+    machine.get_by_label("pen").select_option("erases")
+    drag(picture, (0.2, 0.15), (0.2, 0.85))
+    machine.get_by_role("button", name="Teach as A").click()
+    expect(machine).to_contain_text("Tick 2")
+    assert ink() == [True] * 3 + [False] * 3
+
+
 def test_dragging_skips_frames_and_ends_on_the_last_value(exhibits, tab):
     widget = exhibits["slow"]
     track = widget.locator(".noUi-base").nth(1)
@@ -138,6 +284,32 @@ def test_an_endless_function_leaves_the_widget_alive(exhibits):
     expect(widget.get_by_role("alert")).to_contain_text("was stopped")
     bias.press("Home")
     expect(widget).to_contain_text("1 of 4 right")
+
+
+def test_a_dropdown_has_an_arrow_in_the_dark_theme(exhibits, tab):
+    browser.menu(tab, "Settings", "Theme", "JupyterLab Dark")
+    expect(tab.locator("body")).to_have_attribute("data-jp-theme-light", "false")
+    tab.locator("#jupyterlab-splash").wait_for(state="detached")
+    box = shades(exhibits["race"].get_by_label("figures"))
+    corner = box[4:-4, -24:-3]
+    assert np.median(corner) < 60 < 180 < corner.max()
+
+
+def test_saving_after_a_drag_keeps_a_picture_for_the_next_day(exhibits, lab, tab):
+    server, folder = lab
+    drag(exhibits["race"].locator(".noUi-base").first, (0.6, 0.5), (0.1, 0.5))
+    with tab.expect_response(lambda r: r.request.method == "PUT" and "/play.ipynb" in r.url):
+        tab.keyboard.press("ControlOrMeta+s")
+    assert json.loads((folder / "play.ipynb").read_text("utf-8"))["cells"][1]["outputs"]
+
+    with tab.expect_response(lambda r: r.request.method == "DELETE"):
+        browser.menu(tab, "Kernel", "Shut Down Kernel")
+    browser.open_notebook(tab, server, "play.ipynb")
+    cell = cell_with(tab, "widgets.training(data")
+    expect(cell.get_by_text("model not found")).to_be_attached()
+    expect(cell.get_by_text("model not found")).to_be_hidden()
+    expect(cell.get_by_text("run the cells")).to_be_visible()
+    assert shades(cell.locator("img")).std() > 10
 
 
 def test_a_lecture_pages_with_live_widgets_and_no_network(tab):

@@ -198,6 +198,8 @@ def test_the_machine_learns_a_drawn_figure():
     assert "1: class A.Tick 1, taught as A: no change" in text(machine)  # a sum of 0 fires
     press(machine, "Teach as B")
     assert "0: class B" in text(machine)
+    put(machine, {"pen": "erases"})
+    assert "Tick 2" in text(machine)  # the pen is no setting of the machine's
     stroke(machine, machine.retina, (5.5, 0.5), (5.5, 25))
     assert not machine.pad.image.any()
     press(machine, *["Teach 10"] * 16)
@@ -206,7 +208,7 @@ def test_the_machine_learns_a_drawn_figure():
 
 def test_order_matters_to_error_correction_alone():
     race = widgets.race()
-    put(race, {"wrong labels": 0.2})
+    put(race, {"wrong labels, %": 20})
     forced, correcting = (history[-1] for history in race.histories)
     put(race, {"order": "A first, then B"})
     assert np.array_equal(race.histories[0][-1], forced)
@@ -215,7 +217,7 @@ def test_order_matters_to_error_correction_alone():
 
 def test_a_machine_with_no_a_elements_left_guesses():
     widget = widgets.damage()
-    put(widget, {"destroyed": 1})
+    put(widget, {"destroyed, %": 100})
     assert len(re.findall(r"50% right; (9\d|100)% when whole", text(widget))) == 2
 
 
@@ -295,6 +297,63 @@ def test_students_functions(name):
 def test_the_picture_follows_a_wrong_function():
     assert "AND: 1 of 4" in text(widgets.neuron(lambda w, x: 1))
     assert "still with mistakes" in at_end(widgets.training(lambda w, x, d: w))
+
+
+def always_add(w, x, d):
+    return w + (neuron.output(w, x) != d) * np.append(1, x)
+
+
+def fires_above_zero(lambdas, a):
+    return lambdas @ a > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "own", "where"),
+    [
+        ("neuron", [lambda w, x: 1], "at w = (−0.5, 1, 1) and x = (0, 0): it returns 1, and the"),
+        ("training", [always_add], "at tick 1, with w = (0, 0, 0), x = (0, 0), d = 0: it returns"),
+        ("layer", [always_add], "at tick 2,"),
+        ("pocket", [always_add], "at tick "),
+        ("random_starts", [lambda X, d, w0, epochs: w0], "from w0 = (0.274, −0.46, −0.918), with"),
+        ("sar_machine", [a_layer, fires_above_zero], "at a sum of 0: it returns 0, and the rule"),
+        ("excitation", [lambda S, C, theta: S @ C.T > theta], "with θ = 1, in entry [0, "),
+        ("race", [lambda A, d, step: train_forced(A[:7], d[:7], step)], "at tick 8, in entry"),
+    ],
+)
+def test_a_wrong_function_is_told_where_it_leaves_the_rule(name, own, where):
+    caption = text(getattr(widgets, name)(*own))
+    assert caption.count("leaves the rule") == 1
+    assert f"leaves the rule {where}" in caption
+
+
+def test_the_rule_is_never_passed_off_as_a_wrong_function():
+    player, layer = widgets.training(always_add), widgets.layer(always_add)
+    press(player, "Step")
+    press(layer, "Step", "Step")
+    assert "subtract" not in text(player) + text(layer)
+    assert "give (−1, 0, 0). Yours does otherwise: w = (0, 0, 0) → (1, 0, 0)" in text(player)
+    assert "yours differs" in text(layer)
+    assert "fewest" not in text(widgets.random_starts(lambda X, d, w0, epochs: w0))
+
+
+def test_rounding_is_not_held_against_a_right_function():
+    def backwards(w, x, d):
+        return w + (d - (w[2] * x[1] + w[1] * x[0] + w[0] >= 0)) * np.append(1, x)
+
+    start = (0.3, -0.1, -0.2)  # at (1, 1) the sign of u depends on the order of the sum
+    assert "Running your" in text(widgets.training(backwards, data=([[1, 1]], [1]), start=start))
+    start = (0.1, 0.2, -0.30000000000000004)
+    assert "Running your" in text(widgets.training(backwards, data=([[1, 1]], [1]), start=start))
+    at_a_true_tie = widgets.training(lambda w, x, d: w + (d - (w @ [1, *x] > 0)) * np.append(1, x))
+    assert "leaves the rule at tick 1," in text(at_a_true_tie)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_curve_falls_off_the_race_chart(seed):
+    race = widgets.race()
+    put(race, {"seed": seed, "wrong labels, %": 30 + 10 * seed})
+    low, high = race.curves.get_ylim()
+    assert low < np.min(race.accuracies) <= np.max(race.accuracies) < high
 
 
 @pytest.mark.parametrize("result", [None, "w", 1, [1, 2], [1, [2], 3], [1, np.nan, 3], [1e300] * 3])
