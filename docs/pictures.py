@@ -30,7 +30,7 @@ def main() -> None:
         for label in ["Teach 10"] * 4 + ["Show A", "Teach as A"]:
             machine.get_by_role("button", name=label).click()
         machine.get_by_text("Tick 41").wait_for()
-        machine.locator("img").evaluate("image => image.decode()")
+        machine.locator(".picture img").evaluate("image => image.decode()")
         machine.evaluate("cell => cell.scrollIntoView({ block: 'end' })")
         tab.mouse.move(0, 0)
         shot = Image.open(BytesIO(tab.screenshot())).convert("RGB")

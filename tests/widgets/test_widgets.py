@@ -316,7 +316,7 @@ def fires_above_zero(lambdas, a):
         ("pocket", [always_add], "at tick "),
         ("random_starts", [lambda X, d, w0, epochs: w0], "from w0 = (0.274, −0.46, −0.918), with"),
         ("sar_machine", [a_layer, fires_above_zero], "at a sum of 0: it returns 0, and the rule"),
-        ("excitation", [lambda S, C, theta: S @ C.T > theta], "with θ = 1, in entry [0, "),
+        ("excitation", [lambda S, C, theta: theta < S @ C.T], "with θ = 1, in entry [0, "),
         ("race", [lambda A, d, step: train_forced(A[:7], d[:7], step)], "at tick 8, in entry"),
     ],
 )
