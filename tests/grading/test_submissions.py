@@ -13,8 +13,8 @@ from classes import ROOT, RULE, Work, cell, exported, feedback, hand_in, lesson,
 
 from perceptron_lib.checks.key import load_keys
 from perceptron_lib.checks.values import plain
+from perceptron_lib.teaching.classroom.archives import SUBMISSION
 from perceptron_lib.teaching.classroom.master import content_id
-from perceptron_lib.teaching.classroom.submission import MAX_BYTES
 
 solved, blank = Work.solved, Work.blank
 FILE = f"{RULE}.ipynb"
@@ -424,7 +424,7 @@ def graded(copy_class):
     for student, entry in (HONEST | BROKEN | NO_NOTEBOOK | WRITTEN).items():
         hand_in(root, student, entry[0] if isinstance(entry, tuple) else entry)
     with (root / "submitted" / "too large" / RULE / "data.bin").open("wb") as file:
-        file.truncate(MAX_BYTES + 1)
+        file.truncate(SUBMISSION.size + 1)
     (root / "submitted" / "a link" / RULE / FILE).symlink_to(root / "source" / RULE / FILE)
     said = run(root, "grade", RULE, "--jobs", 2)
     return root, marks(root), exported(root), said

@@ -167,16 +167,9 @@ def test_a_download_of_another_assignment_does_not_double_the_class(room):
     assert submitted() == {f"Ben OHara/{NOTEBOOK}": "new", f"Chen Li/{NOTEBOOK}": "new"}
 
 
-def test_a_download_of_another_lesson_is_refused(room):
-    Path("source/01-other").mkdir()
-    with pytest.raises(CourseError, match="holds 01-other"):
-        take({lms.canvas_name(s, 1, file="01-other.ipynb"): "" for s in CLASS})
-    assert submitted() == {}
-
-
 def test_another_lesson_is_told_by_its_cells_whatever_the_files_are_called(room):
     own = Path("release", LESSON, NOTEBOOK).read_text(encoding="utf-8")
-    other = own.replace('"grade_id": "', '"grade_id": "other_')
+    other = own.replace("counting votes", "the resit")
     Path("source/01-other").mkdir()
     for path in ("source/01-other/01-other.ipynb", "ann.ipynb"):
         Path(path).write_text(other, encoding="utf-8")
@@ -287,7 +280,7 @@ def test_names_in_a_zip_that_declares_no_encoding(room, encoding):
 def test_a_download_past_the_limits_or_damaged_changes_nothing(room):
     with zipfile.ZipFile("bomb.zip", "w") as archive:
         archive.writestr("anna.ipynb", "small")
-        archive.filelist[0].file_size = downloads.MAX_BYTES + 1
+        archive.filelist[0].file_size = downloads.DOWNLOAD.size + 1
     whole = lms.write_zip("whole.zip", {"anna.ipynb": "a", "bob.ipynb": "b" * 999}).read_bytes()
     Path("cut.zip").write_bytes(whole[:-30])
     at = whole.index(b"bob.ipynb") + 12

@@ -1,6 +1,8 @@
 """Make the students' copy of the course from `solutions/`."""
 
 import copy
+from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
@@ -11,7 +13,9 @@ from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests, SaveCe
 from ...checks.key import PUBLIC_FILE, dump_keys
 from ..errors import CourseError
 from .keys import public_key
-from .lesson import Lesson, read_notebook
+from .lesson import Lesson, find_lessons, read_notebook
+
+SAMPLE = Path(__file__).with_name("sample")
 
 # These three need a class folder; the other steps of nbgrader's converter need only a notebook.
 _STEPS = [
@@ -46,8 +50,26 @@ def companions(lesson: Lesson) -> dict[str, bytes]:
     }
 
 
+def check_names(lessons: list[Lesson]) -> None:
+    """Refuse an exercise's name that another lesson has, unless `new` gave it to both."""
+    sample = find_lessons(SAMPLE)[0]
+    samples = sample.answers | sample.written
+    owners: defaultdict[str, list[str]] = defaultdict(list)
+    for lesson in find_lessons(lessons[0].folder.parent) if lessons else []:
+        with suppress(CourseError):  # it is reported when that lesson is built
+            for name in (lesson.answers | lesson.written).keys() - samples:
+                owners[name].append(lesson.name)
+    for name, sharing in sorted(owners.items()):
+        if len(sharing) > 1 and any(lesson.name in sharing for lesson in lessons):
+            raise CourseError(
+                f"{' and '.join(sharing)} each have an exercise called {name}. Rename it in one, "
+                "so that work handed in for the wrong lesson is noticed."
+            )
+
+
 def build(lessons: list[Lesson], course: Path, *, check: bool, whole: bool) -> list[Path]:
     """Bring `course` up to date, or with `check` only look. Returns the files that differed."""
+    check_names(lessons)
     files: dict[Path, bytes | None] = {}
     if whole:  # what a removed lesson left behind goes too
         for key in course.glob(f"*/{PUBLIC_FILE}"):

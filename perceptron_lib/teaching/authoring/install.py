@@ -13,7 +13,7 @@ from ..classroom.release import current_master
 from ..errors import CourseError
 from ..files import write_whole
 from ..grading.program import Given, Program
-from .build import companions, notebook_bytes
+from .build import check_names, companions, notebook_bytes
 from .keys import hidden_key
 from .lesson import Lesson
 
@@ -30,6 +30,7 @@ def init(root: Path, lessons: list[Lesson]) -> tuple[Classroom, list[str]]:
     room = Classroom.open(root)
     with room.lock():
         new = [lesson for lesson in lessons if lesson.name not in room.lessons()]
+        check_names(new)
         with ThreadPoolExecutor() as pool:  # a new gradebook waits seconds for alembic
             gradebook = pool.submit(lambda: room.gradebook().close())
             for lesson in new:

@@ -1,14 +1,15 @@
 """List the files of a zip or a folder, within limits and under names that are safe to write."""
 
 import hashlib
+import io
 import os
 import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -16,11 +17,28 @@ from bs4 import UnicodeDammit
 
 from ..errors import CourseError
 
-MAX_FILES = 50_000
-MAX_BYTES = 2 * 10**9
-MAX_FILE_BYTES = 110 * 10**6  # a little more than the grader reads
+
+@dataclass
+class Limit:
+    files: int
+    size: int  # in bytes, unpacked
+
+    def __str__(self) -> str:
+        return f"{self.files:,} files or {self.size >> 20:,} MB"
+
+
+class TooLarge(Exception):
+    """The files are past their limit."""
+
+
+DOWNLOAD = Limit(50_000, 2 * 2**30)
+SUBMISSION = Limit(2000, 100 * 2**20)
+MAX_FILE_BYTES = 110 * 10**6  # past what the grader reads
+STILL_PACKED = b"This file is damaged, locked by a password, or packed by an unusual method."
 _DEPTH = 8
-_LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".ipynb_checkpoints", "__pycache__"}
+_LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini"}
+_LITTER |= {".ipynb_checkpoints", "__pycache__", ".git"}
+_NO_ZIP = (zipfile.BadZipFile, UnicodeDecodeError, NotImplementedError)
 _UNFIT = re.compile(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff<>:"|?*]')
 
 
@@ -46,6 +64,15 @@ class File:
         return hashlib.sha256(self.read()).hexdigest()
 
 
+def _is_litter(path: str) -> bool:
+    return any(part in _LITTER or part.startswith("._") for part in path.casefold().split("/"))
+
+
+def is_work(path: str) -> bool:
+    """Hidden files are not. A download keeps them, since a person's name may begin with a dot."""
+    return not _is_litter(path) and "/." not in f"/{path}"
+
+
 def safe_part(name: str) -> str:
     """A file's name as every system can hold it, with its ending kept."""
     name = _UNFIT.sub("_", name).rstrip(". ") or "_"
@@ -65,40 +92,68 @@ def _file(path: str, size: int, load: Callable[[], bytes], link: bool = False) -
 @contextmanager
 def open_download(source: Path) -> Iterator[list[File]]:
     if source.is_dir():
-        yield _within_limits(source, _folder(source))
+        yield _listed(source, _folder(source))
     elif not source.is_file():
         raise CourseError(f"There is no file or folder {source}.")
     elif source.suffix.lower() == ".ipynb":
-        yield _within_limits(source, iter([_on_disk(source.resolve(), source.name)]))
+        yield _listed(source, [on_disk(source.resolve(), source.name)])
     else:
         try:
             archive = zipfile.ZipFile(source)
-        except (zipfile.BadZipFile, UnicodeDecodeError, NotImplementedError) as error:
+        except _NO_ZIP as error:
             raise CourseError(
                 f"{source} is not a whole zip file. Download it again, or unpack it and name "
                 "the folder."
             ) from error
         with archive:
-            yield _within_limits(source, _members(archive))
+            yield _listed(source, _members(archive))
 
 
-def _within_limits(source: Path, found: Iterator[File]) -> list[File]:
-    files, size = [], 0
+def _within(limit: Limit, found: Iterable[File]) -> Iterator[File]:
+    """No file is read before it has been counted."""
+    size = 0
     for count, file in enumerate(found, 1):
         size += file.size
-        if count > MAX_FILES or size > MAX_BYTES:
-            raise CourseError(
-                f"{source} holds more than {MAX_FILES:,} files or {MAX_BYTES // 10**9} GB, the "
-                "limit for one download. Nothing was taken in. Take it in parts."
-            )
-        if not any(part.casefold() in _LITTER or part.startswith("._") for part in file.parts):
-            files.append(file)
+        if count > limit.files or size > limit.size:
+            raise TooLarge
+        yield file
+
+
+def _listed(source: Path, found: Iterable[File]) -> list[File]:
+    try:
+        files = [file for file in _within(DOWNLOAD, found) if not _is_litter(file.name)]
+    except TooLarge:
+        raise CourseError(
+            f"{source} holds more than {DOWNLOAD}, the limit for one download. Nothing was taken "
+            "in. Take it in parts."
+        ) from None
     if not files:
         raise CourseError(f"{source} holds no files.")
     return sorted(files, key=lambda file: file.parts)
 
 
-def _on_disk(path: Path, name: str) -> File:
+def unpacked(found: Iterable[File]) -> dict[str, bytes]:
+    """One student's files by name. A zip stays, and its files are named as if it were a folder."""
+    files: dict[str, bytes] = {}
+
+    def with_members() -> Iterator[File]:
+        waiting = list(found)
+        for file in (file for file in waiting if is_work(file.name)):
+            yield file
+            if file.name.lower().endswith(".zip"):
+                with suppress(*_NO_ZIP):
+                    members = _members(zipfile.ZipFile(io.BytesIO(files[file.name])))
+                    waiting += (replace(each, parts=file.parts + each.parts) for each in members)
+
+    for file in _within(SUBMISSION, with_members()):
+        try:
+            files[file.name] = file.read()
+        except CourseError:
+            files[file.name] = STILL_PACKED
+    return files
+
+
+def on_disk(path: Path, name: str) -> File:
     if path.is_symlink() or not path.is_file():
         return _file(name, 0, lambda: b"Not copied: a link or a special file.\n", link=True)
     return _file(name, path.stat().st_size, path.read_bytes)
@@ -108,7 +163,7 @@ def _folder(source: Path) -> Iterator[File]:
     for folder, folders, names in os.walk(source):
         links = [name for name in folders if Path(folder, name).is_symlink()]
         for path in (Path(folder, name) for name in names + links):
-            yield _on_disk(path, path.relative_to(source).as_posix())
+            yield on_disk(path, path.relative_to(source).as_posix())
 
 
 def _members(archive: zipfile.ZipFile) -> Iterator[File]:

@@ -1,10 +1,9 @@
 """Find a student's notebook among whatever they handed in."""
 
 import hashlib
-import io
 import json
 import re
-import zipfile
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -12,14 +11,14 @@ from typing import Any
 
 from ...checks.key import PUBLIC_FILE
 from .. import __version__
+from ..errors import CourseError
+from .archives import STILL_PACKED, SUBMISSION, File, TooLarge, is_work, on_disk, unpacked
+from .catalogue import Catalogue, Original
 from .master import Cell, Master
 
-MAX_BYTES = 100 * 2**20
-MAX_FILES = 2000
 MAX_CELLS = 5000
 MAX_SOURCE = 2 * 2**20
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
-_TOO_LARGE = f"The submission is over the limit of {MAX_BYTES >> 20} MB or {MAX_FILES:,} files."
 
 
 class NeedsAttention(Exception):
@@ -35,20 +34,16 @@ class Submission:
     unread: str = ""  # about other files, which might hold the work if the notebook does not
 
 
-def _is_clutter(name: str) -> bool:
-    return any(part.startswith((".", "__MACOSX", "__pycache__")) for part in name.split("/"))
-
-
 def _paths(folder: Path) -> dict[str, Path]:
     # A link could point at the reference answers, or at a classmate's work.
     real = [] if folder.is_symlink() else [p for p in folder.rglob("*") if not p.is_symlink()]
     named = {path.relative_to(folder).as_posix(): path for path in sorted(real) if path.is_file()}
-    return {n: path for n, path in named.items() if n not in RECEIPTS and not _is_clutter(n)}
+    return {n: path for n, path in named.items() if n not in RECEIPTS and is_work(n)}
 
 
 def fingerprint(folder: Path) -> str:
     """Changes whenever the student's work does."""
-    digest, room = hashlib.sha256(), MAX_BYTES
+    digest, room = hashlib.sha256(), SUBMISSION.size
     for name, path in _paths(folder).items():
         try:
             size = path.stat().st_size
@@ -62,30 +57,10 @@ def fingerprint(folder: Path) -> str:
 
 def read_files(folder: Path) -> dict[str, bytes]:
     """All that was handed in, with zips opened, and zips within them."""
-    paths = _paths(folder)
-    room = MAX_BYTES - sum(path.stat().st_size for path in paths.values())
-    if room < 0 or len(paths) > MAX_FILES:
-        raise NeedsAttention(_TOO_LARGE)
-    files = {name: path.read_bytes() for name, path in paths.items()}
-    archives = [name for name in files if name.lower().endswith(".zip")]
-    for name in archives:
-        try:
-            with zipfile.ZipFile(io.BytesIO(files[name])) as archive:
-                for entry in archive.infolist():
-                    inner = f"{name}/" + entry.filename.replace("\\", "/").replace("./", "")
-                    if entry.is_dir() or _is_clutter(inner):
-                        continue
-                    room -= entry.file_size
-                    if room < 0 or len(files) > MAX_FILES:
-                        raise NeedsAttention(_TOO_LARGE)
-                    with archive.open(entry) as stream:
-                        files[inner] = stream.read(entry.file_size)
-                    archives += [inner] * inner.lower().endswith(".zip")
-        except NeedsAttention:
-            raise
-        except Exception:  # damaged or encrypted: it stays one file that is not a notebook
-            continue
-    return files
+    try:
+        return unpacked(on_disk(path, name) for name, path in _paths(folder).items())
+    except TooLarge:
+        raise NeedsAttention(f"The submission is over the limit of {SUBMISSION}.") from None
 
 
 def _cells(data: bytes) -> list[Cell] | None:
@@ -119,28 +94,24 @@ def _pictures(cell: dict[str, Any]) -> list[str]:
     ]
 
 
-def _belongs(cells: list[Cell], master: list[Cell]) -> bool:
-    """Whether these are the cells of this notebook, rather than of another lesson's.
-
-    It goes by the majority, since students copy cells from one lesson into the next.
-    """
-    answers = [cell for cell in master if cell.is_answer] or master
-    text = "\n".join(cell.source for cell in cells)
-    checked = set(re.findall(r"""^check\(["'](\w+)""", text, re.M))
-    if checked and (ours := {name for cell in master for name in cell.checks[0]}):
-        return len(checked & ours) >= len(checked - ours)
-    named, ours = ({cell.name for cell in each} - {""} for each in (cells, master))
-    if named & {cell.name for cell in answers}:
-        return len(named & ours) >= len(named - ours)
-    defined = set(re.findall(r"^def (\w+)", "\n".join(cell.source for cell in answers), re.M))
-    tests = {cell.source for cell in master if cell.is_graded and not cell.is_answer} - {""}
-    return bool(defined & set(re.findall(r"^def (\w+)", text, re.M))) or any(
-        cell.source in tests for cell in cells
-    )
+def check_download(source: Path, files: list[File], catalogue: Catalogue) -> None:
+    """One student may hand in the wrong lesson. When all do, it is the wrong download."""
+    notebooks = [file for file in files if file.name.endswith(".ipynb")]
+    others: Counter[str] = Counter()
+    for file in notebooks:
+        if original := catalogue.original(file.name, _cells(file.read()) or []):
+            if original.lesson == catalogue.lesson:
+                return
+            others[original.lesson] += 1
+    for other, number in others.most_common(1):
+        if number >= max(3, len(notebooks) / 2) or source.suffix == ".ipynb":
+            raise CourseError(
+                f"{source} holds {other}, not {catalogue.lesson}. Nothing was taken in."
+            )
 
 
 def find_submissions(
-    files: dict[str, bytes], master: Master, given: Collection[str]
+    files: dict[str, bytes], master: Master, given: Collection[str], catalogue: Catalogue
 ) -> dict[str, Submission]:
     """The student's copy of each master notebook. One may be absent only if plainly not done.
 
@@ -151,13 +122,10 @@ def find_submissions(
     }
     notebooks = {name: cells for name, cells in read.items() if cells is not None}
     found, placed = {}, {name for name in files if name.endswith(tuple(given))}
-    for title, cells in master.notebooks.items():
-        others = master.notebooks.keys() - {title}
-        copies = {
-            name: copy
-            for name, copy in notebooks.items()
-            if PurePosixPath(name).stem not in others and _belongs(copy, cells)
-        }
+    originals = {name: catalogue.original(name, cells) for name, cells in notebooks.items()}
+    for title in master.notebooks:
+        wanted = Original(catalogue.lesson, title)
+        copies = {name: copy for name, copy in notebooks.items() if originals[name] == wanted}
         placed |= copies.keys()
         work = {tuple(c.source for c in copy if master.is_new(c)): n for n, copy in copies.items()}
         edited = [name for written, name in work.items() if written]
@@ -169,21 +137,29 @@ def find_submissions(
             )
         if copies:
             found[title] = (edited or list(copies))[0]
-    faults = " ".join(list(_faults(files, notebooks, placed, strict=not found))[:3])
+    faults = " ".join(list(_faults(files, notebooks, originals, placed, strict=not found))[:3])
     if not found or (faults and len(found) < len(master.notebooks)):
         raise NeedsAttention(faults or "No file was handed in.")
     return {title: _submission(n, notebooks[n], files, faults) for title, n in found.items()}
 
 
 def _faults(
-    files: dict[str, bytes], notebooks: dict[str, list[Cell]], placed: set[str], strict: bool
+    files: dict[str, bytes],
+    notebooks: dict[str, list[Cell]],
+    originals: dict[str, Original | None],
+    placed: set[str],
+    strict: bool,
 ) -> Iterator[str]:
     for name, data in files.items():
         if name in placed or any(other.startswith(f"{name}/") for other in files):
             continue
-        if name in notebooks:
+        if other := originals.get(name):
+            yield f"{name} is not a notebook of this lesson, but of {other.lesson}."
+        elif name in notebooks:
             if strict or not any(cell.name or cell.type != "code" for cell in notebooks[name]):
                 yield f"{name} is not a notebook of this lesson."
+        elif data == STILL_PACKED:
+            yield f"{name} cannot be unpacked: it is damaged, or has a password."
         elif not data.strip():
             yield f"{name} is empty."
         elif ".ipynb" in name.lower() and b"{" in data[:50]:

@@ -8,6 +8,7 @@ import psutil
 from tqdm import tqdm
 
 from ...checks.key import PUBLIC_FILE, load_keys
+from ..classroom.catalogue import Catalogue
 from ..classroom.folder import Classroom
 from ..classroom.records import Records, Run
 from ..classroom.release import current_master
@@ -86,4 +87,5 @@ def _plan(room: Classroom, lesson: str, unconfined: bool) -> Plan:
                 )
     own = room.config.Autograde.get("exclude_overwriting", {}).get(lesson, [])
     seconds = room.config.Execute.get("timeout", room.config.ExecutePreprocessor.get("timeout", 30))
-    return Plan(master, source, hidden, own, not unconfined, max(seconds or 0, 0) or 3600)
+    seconds = max(seconds or 0, 0) or 3600
+    return Plan(master, Catalogue(room, lesson), source, hidden, own, not unconfined, seconds)

@@ -11,6 +11,7 @@ from ...checks.display import as_text
 from ...checks.judge import Verdict
 from ...checks.key import PUBLIC_FILE
 from ...checks.values import digest
+from ..classroom.catalogue import Catalogue
 from ..classroom.master import Cell, Master
 from ..classroom.result import Result
 from ..classroom.submission import NeedsAttention, Submission, find_submissions, read_files
@@ -30,6 +31,7 @@ class Plan:
     """What a worker needs to know about the lesson."""
 
     master: Master
+    catalogue: Catalogue
     source: Path  # the folder of the files that go with it
     hidden: Path  # its hidden cases, if it is one of the course's lessons
     students_own: list[str]  # files that a student's version replaces
@@ -69,7 +71,8 @@ class Grader:
     def grade(self, job: Job) -> Result:
         result = Result(job.student, job.fingerprint)
         try:
-            found = find_submissions(read_files(job.submitted), self.master, self.files)
+            files = read_files(job.submitted)
+            found = find_submissions(files, self.master, self.files, self.plan.catalogue)
             pages = {
                 name: self._grade_notebook(name, found.get(name, Submission([], {})), result)
                 for name in self.master.notebooks

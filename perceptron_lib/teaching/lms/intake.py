@@ -1,17 +1,17 @@
 """Take a download into `submitted/`: the last attempt counts, and earlier ones are kept."""
 
 import hashlib
-import re
 import shutil
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from ..classroom.archives import MAX_FILE_BYTES, File, open_download, safe_part
+from ..classroom.catalogue import Catalogue
 from ..classroom.folder import Classroom
-from ..classroom.submission import RECEIPTS
+from ..classroom.submission import RECEIPTS, check_download
 from ..errors import CourseError
 from ..files import write_whole
 from .layouts import RECEIPT, Attempt, Attempts, by_owner, recognise
@@ -20,8 +20,6 @@ from .matching import attempts_folder, by_label, check_belongs, join, learn
 from .people import Index, Register, listing
 from .sheets import Sheet, read_sheet
 from .tables import squash
-
-_GRADE_ID = re.compile(rb'"grade_id":\s*"([^"]+)"')
 
 
 def take_in(room: Classroom, lesson: str, source: Path, sheet: Path | None = None) -> list[str]:
@@ -34,7 +32,7 @@ def take_in(room: Classroom, lesson: str, source: Path, sheet: Path | None = Non
         )
     worksheet = read_sheet(sheet) if sheet else None
     with room.lock(), open_download(source) as files:
-        _check_lesson(room, lesson, source, files)
+        check_download(source, files, Catalogue(room, lesson))
         download = _digest((file.name, file.digest) for file in files)  # reads all, writes nothing
         system, attempts, left = _sort(room, lesson, files)
         ledger = Ledger(room, lesson)
@@ -62,26 +60,6 @@ def take_in(room: Classroom, lesson: str, source: Path, sheet: Path | None = Non
             f"A later attempt was taken in before, and stays: {listing(news['out of date'])}."
         )
     return [f"{kind}: {counts or 'nothing taken in'}.", *lines]
-
-
-def _check_lesson(room: Classroom, lesson: str, source: Path, files: list[File]) -> None:
-    """One student may hand in the wrong lesson. When all do, it is the wrong download."""
-    cells = {}
-    for name in (lesson, *room.lessons()):  # in this order, so that a tie goes to this lesson
-        masters = room.folder("source", ".", name).glob("*.ipynb")
-        cells[name] = {id for path in masters for id in _GRADE_ID.findall(path.read_bytes())}
-    notebooks = [file for file in files if file.name.endswith(".ipynb")]
-    others: Counter[str] = Counter()
-    for file in notebooks:
-        own = set(_GRADE_ID.findall(file.read()))  # students rename files, but not cells
-        fit = {name: (len(own & ids), name in file.parts[-1]) for name, ids in cells.items()}
-        if any(fit[best := max(fit, key=fit.__getitem__)]):
-            if best == lesson:
-                return
-            others[best] += 1
-    for other, number in others.most_common(1):
-        if number >= max(3, len(notebooks) / 2) or source.suffix == ".ipynb":
-            raise CourseError(f"{source} holds {other}, not {lesson}. Nothing was taken in.")
 
 
 def _sort(room: Classroom, lesson: str, files: list[File]) -> tuple[str, Attempts, list[File]]:
