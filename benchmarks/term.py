@@ -20,12 +20,11 @@ from perceptron_lib.teaching.classroom.folder import CONFIG_FILE, Classroom
 from perceptron_lib.teaching.grading.engine import grade
 from perceptron_lib.teaching.lms.intake import take_in
 from perceptron_lib.teaching.lms.roster import import_roster
-from perceptron_lib.teaching.marks.deadlines import set_due
-from perceptron_lib.teaching.marks.export import export_lesson
+from perceptron_lib.teaching.marks.deadlines import Deadlines
+from perceptron_lib.teaching.marks.export import export
 from perceptron_lib.teaching.marks.mark import read_marks
 from perceptron_lib.teaching.marks.publish import publish
 from perceptron_lib.teaching.marks.report import write_report
-from perceptron_lib.teaching.marks.upload import fill
 
 LESSON = Lesson(Path(__file__).parents[1] / "solutions" / "02-perceptron-rule")
 NAME = LESSON.name
@@ -49,7 +48,7 @@ def moodle_files(room: Classroom, size: int) -> None:
         sheet = csv.writer(file)
         sheet.writerow(HEADER)
         for n, student in enumerate(students):
-            when = f"{1 if n % 5 else 2} March 2027, 10:00 AM"
+            when = f"{1 if n % 5 else 2} March 2026, 10:00 AM"
             sheet.writerow([f"Participant {n}", student, f"s{n}@example.org", "", 100, when, "-"])
 
 
@@ -60,7 +59,7 @@ def measure(size: int) -> dict[str, float]:
             file.write(POLICY)
         room, sheet = Classroom.open(), Path("sheet.csv")
         moodle_files(room, size)
-        set_due(room, NAME, "2027-03-01")
+        Deadlines(room, NAME).set_due("2026-03-01")
         steps: dict[str, Callable[[], object]] = {
             "Roster": lambda: import_roster(room, sheet),
             "Intake": lambda: take_in(room, NAME, Path("download.zip"), sheet),
@@ -68,10 +67,8 @@ def measure(size: int) -> dict[str, float]:
             "Report, with reading the marks": lambda: write_report(
                 room, NAME, read_marks(room, NAME)
             ),
-            "Export": lambda: export_lesson(room, NAME, Path("marks.csv")),
-            "Export into the worksheet": lambda: fill(
-                room, [NAME], sheet, Path("filled.csv"), None
-            ),
+            "Export": lambda: export(room, NAME, None, None, None),
+            "Export into the worksheet": lambda: export(room, NAME, None, sheet, None),
         }
         seconds = {}
         for step, work in steps.items():

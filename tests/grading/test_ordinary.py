@@ -66,7 +66,7 @@ def test_the_scores_are_nbgraders(root, tmp_path):
     shell(stock, "nbgrader", "autograde", NAME)
     run(root, "grade", NAME, "--jobs", 1)
     assert gradebook_scores(root, NAME) == gradebook_scores(stock, NAME)
-    assert [mark.total for mark in marks(root, NAME).values()] == [5.5, 2]
+    assert [mark.so_far for mark in marks(root, NAME).values()] == [5.5, 2]
     assert "49" not in feedback(root, "ben", NAME).split("<body>")[1].split("</body>")[0]
     assert "image/png" in (root / "autograded" / "ada" / NAME / f"{NAME}.ipynb").read_text()
 

@@ -167,7 +167,7 @@ def test_nbgraders_own_commands_use_the_same_engine(root):
     assert [(m.status, m.total) for m in found.values()] == [
         ("final", 16),
         ("final", 18),
-        ("attention", 0),
+        ("attention", None),
     ]
     shutil.rmtree(root / "feedback")
     shell(root, "nbgrader", "generate_feedback", RULE)

@@ -83,14 +83,12 @@ def test_nbgraders_own_policy_and_gradebook_agree(graded):
 
 def test_moodles_times_come_with_the_worksheet(graded):
     configure(percent_per_day=50)
-    assert "No trustworthy time" in run("due", LESSON, "2027-03-01 23:59 Europe/Moscow")
-    assert "no trustworthy time" in row("Анна Иванова (501)")["note"]
+    run("due", LESSON, "2027-03-01 23:59 Europe/Moscow")
     times = {ANNA: datetime(2027, 3, 1, 23, 59), TWIN: datetime(2027, 3, 2, 0, 1)}
-    assert "set c.LatePolicy.timezone" in run("export", LESSON, "--fill", lms.worksheet(times))
     configure(timezone="Europe/Moscow")
     assert "Late: 0072" in run("export", LESSON, "--fill", lms.worksheet(times))
     assert [r[4] for r in lms.read_csv("worksheet-filled.csv")[1:3]] == ["80.00", "30.00"]
-    assert row("0072")["note"] == "late by 2 min"
+    assert row("0072")["note"] == "Late by 2 min."
 
     times[ANNA] = datetime(2027, 3, 5)
     assert "handed in again" in run("export", LESSON, "--fill", lms.worksheet(times))
@@ -105,9 +103,9 @@ def test_a_time_without_a_due_date_is_said_to_be_not_late(graded):
 
 def test_canvas_flags_lateness_without_a_time(room):
     files = {lms.canvas_name(s, s.number, late=s is BEN): notebook() for s in (BEN, CHEN)}
-    assert "flags as late" in run("grade", LESSON, "--from", lms.write_zip("d.zip", files))
+    assert "Late: 503" in run("grade", LESSON, "--from", lms.write_zip("d.zip", files))
     assert (row("503")["total"], row("504")["note"]) == ("8", "")
-    assert "late" in row("503")["note"]
+    assert "Late" in row("503")["note"]
     configure(percent_per_day=10)
     run("due", LESSON, "2027-03-01 UTC")
     assert (row("503")["total"], row("503")["status"], row("504")["total"]) == (

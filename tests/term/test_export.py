@@ -74,7 +74,7 @@ def test_moodles_worksheet_changes_only_in_final_marks(
     rows[1][4], rows[2][4] = marks
     expected = lms.write_csv("expected.csv", rows, encoding, delimiter=delimiter)
     assert Path("w-filled.csv").read_bytes() == expected.read_bytes()
-    assert "0073: waits for marking by hand" in said
+    assert "0073: Waiting for marking by hand" in said
     assert "0074 (keeps 1)" in said
 
 

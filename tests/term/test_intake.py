@@ -13,6 +13,7 @@ from perceptron_lib.teaching.classroom import archives as downloads
 from perceptron_lib.teaching.classroom.folder import Classroom
 from perceptron_lib.teaching.errors import CourseError
 from perceptron_lib.teaching.lms import intake
+from perceptron_lib.teaching.marks.deadlines import Deadlines
 
 MONDAY, TUESDAY = datetime(2027, 3, 1, 13, 5), datetime(2027, 3, 2, 9, 0)
 
@@ -21,7 +22,10 @@ def take(source, sheet=None):
     """The first half of `grade --from`."""
     if isinstance(source, dict):
         source = lms.write_zip("download.zip", source)
-    return "\n".join(intake.take_in(Classroom.open(), LESSON, Path(source), sheet))
+    room = Classroom.open()
+    lines = intake.take_in(room, LESSON, Path(source), sheet)
+    Deadlines(room, LESSON).apply()
+    return "\n".join(lines)
 
 
 def submitted(top="submitted"):

@@ -26,7 +26,6 @@ def _grade(
     room: "Classroom", lesson: str, jobs: int | None, unconfined: bool, force: bool = False
 ) -> list["Mark"]:
     from ..grading.engine import grade
-    from ..marks.deadlines import remarks
     from ..marks.publish import publish
     from ..marks.summary import account
 
@@ -34,8 +33,6 @@ def _grade(
         run = grade(room, lesson, workers=jobs, unconfined=unconfined, force=force)
         marks = publish(room, lesson)
     click.echo(account(run, len(room.submitters(lesson))))
-    for line in remarks(room, lesson):
-        click.echo(line)
     return marks
 
 

@@ -8,6 +8,7 @@ import click
 
 if TYPE_CHECKING:
     from ..classroom.folder import Classroom
+    from ..marks.deadlines import Deadlines
 
 FILE = click.Path(path_type=Path)
 
@@ -57,32 +58,16 @@ def export(lesson: str | None, to: Path | None, sheet: Path | None, column: str 
     if column and not sheet:
         raise click.UsageError("--column names a column of the sheet that --fill gives.")
     room = _room()
-    lesson = room.lesson(lesson) if lesson else None
-    from ..marks.export import begun, check_target, export_lesson, export_term
-    from ..marks.upload import fill
+    from ..marks.export import export
 
-    to = to or Path(f"{sheet.stem}-filled.csv" if sheet else f"{lesson or 'term'}-marks.csv")
-    check_target(room, to)
-    with room.lock():
-        if sheet:
-            _say(fill(room, [lesson] if lesson else begun(room), sheet, to, column))
-        else:
-            _say(export_lesson(room, lesson, to) if lesson else export_term(room, to))
+    _say(export(room, lesson and room.lesson(lesson), to, sheet, column))
 
 
-def _retime(room: "Classroom", lesson: str, change: Callable[[], list[str]]) -> None:
-    """Make a change to a lesson's times, and tell whose penalties followed."""
-    from ..marks.deadlines import remarks
-    from ..marks.mark import read_marks
-    from ..marks.publish import publish
+def _retime(lesson: str, change: Callable[["Deadlines"], list[str]]) -> None:
+    room = _room()
+    from ..marks.publish import retime
 
-    with room.lock():
-        before = {mark.student: mark.penalty or 0 for mark in read_marks(room, lesson)}
-        lines = change()
-        for mark in publish(room, lesson):
-            if (old := before.get(mark.student, 0)) != (new := mark.penalty or 0):
-                lines.append(f"{mark.student}: the penalty goes from {old:g} to {new:g}.")
-        _say(lines + remarks(room, lesson))
+    _say(retime(room, room.lesson(lesson), change))
 
 
 @click.command()
@@ -100,18 +85,14 @@ def due(lesson: str | None, time: tuple[str, ...], none: bool) -> None:
     """
     if none and (time or not lesson):
         raise click.UsageError("Give --none a lesson, and no time.")
+    if lesson and (time or none):
+        _retime(lesson, lambda deadlines: deadlines.set_due(" ".join(time) or None))
+        return
     room = _room()
-    lessons = [room.lesson(lesson)] if lesson else room.lessons()
-    from ..marks.deadlines import schedule, set_due
+    from ..marks.deadlines import Deadlines
 
-    def change() -> list[str]:
-        set_due(room, lessons[0], " ".join(time) or None)
-        return schedule(room, lessons[0])
-
-    if time or none:
-        _retime(room, lessons[0], change)
-    else:
-        _say(line for name in lessons for line in schedule(room, name))
+    for name in [room.lesson(lesson)] if lesson else room.lessons():
+        _say(Deadlines(room, name).schedule())
 
 
 @click.command()
@@ -129,15 +110,8 @@ def extend(lesson: str, student: str, time: tuple[str, ...], days: float | None)
     """
     if bool(time) == (days is not None):
         raise click.UsageError("Give either a time, such as 2027-03-05 12:00, or --days.")
-    room = _room()
-    name = room.lesson(lesson)
-    from ..marks import deadlines
-
-    def change() -> list[str]:
-        deadlines.extend(room, name, student, " ".join(time) if days is None else days)
-        return deadlines.schedule(room, name)
-
-    _retime(room, name, change)
+    until = " ".join(time) if days is None else days
+    _retime(lesson, lambda deadlines: deadlines.extend(student, until))
 
 
 @click.command()
@@ -150,11 +124,7 @@ def received(lesson: str, student: str, time: tuple[str, ...]) -> None:
     \b
     Example: perceptron-course received 01-neuron "Anna Ivanova" 2027-03-02 09:15
     """
-    room = _room()
-    name = room.lesson(lesson)
-    from ..marks.deadlines import set_received
-
-    _retime(room, name, lambda: [set_received(room, name, student, " ".join(time))])
+    _retime(lesson, lambda deadlines: deadlines.set_received(student, " ".join(time)))
 
 
 @click.command()

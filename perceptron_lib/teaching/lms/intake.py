@@ -15,7 +15,7 @@ from ..classroom.submission import RECEIPTS, check_download
 from ..errors import CourseError
 from ..files import write_whole
 from .layouts import RECEIPT, Attempt, Attempts, by_owner, recognise
-from .ledger import MOODLE, PLAIN, Ledger, Receipt, stamp
+from .ledger import MOODLE, PLAIN, Ledger, Receipt
 from .matching import attempts_folder, by_label, check_belongs, join, learn
 from .people import Index, Register, listing
 from .sheets import Sheet, read_sheet
@@ -47,7 +47,6 @@ def take_in(room: Classroom, lesson: str, source: Path, sheet: Path | None = Non
         if download not in ledger.downloads:
             ledger.downloads.append(download)
         ledger.save()
-        stamp(room, lesson)
         lines += _guests(room, system, [students[key] for key in attempts], ledger)
         lines += _set_aside(room, lesson, left)
         lines += [f"Too large to unpack: {f.name!r}" for f in files if f.size > MAX_FILE_BYTES]

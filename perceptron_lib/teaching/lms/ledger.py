@@ -2,13 +2,10 @@
 
 import json
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ..classroom.clock import STAMP, utc
 from ..classroom.folder import Classroom
-from ..classroom.late_policy import Rules
 from ..errors import CourseError
 from ..files import write_whole
 
@@ -61,18 +58,3 @@ def write_state(path: Path, state: dict[str, Any]) -> None:
     text = json.dumps(state, sort_keys=True)
     if not path.is_file() or path.read_text() != text:
         write_whole(path, text)
-
-
-def stamp(room: Classroom, lesson: str) -> None:
-    """Write timestamp.txt from the LMS's clock, once the class's time zone says what it means."""
-    zone, ledger = Rules(room.config).zone, Ledger(room, lesson)
-    for student, receipt in ledger.receipts.items():
-        path = room.folder("submitted", student, lesson) / "timestamp.txt"
-        if zone and receipt.clock and not receipt.overruled and path.parent.is_dir():
-            text = utc(datetime.fromisoformat(receipt.clock).replace(tzinfo=zone)).strftime(STAMP)
-            present = path.read_text(errors="replace") if path.exists() else ""
-            if present != text and present in ("", receipt.stamped):  # a time set by hand stays
-                write_whole(path, text)
-            receipt.stamped = text
-    if ledger.receipts:
-        ledger.save()

@@ -12,6 +12,7 @@ from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 
+from ..classroom import gradebook
 from ..classroom.folder import Classroom
 from ..errors import CourseError
 from .ledger import BLACKBOARD, CANVAS, MOODLE, PLAIN, Ledger, Receipt
@@ -192,15 +193,7 @@ def _can_move(room: Classroom, lesson: str, old: str, new: str) -> bool:
 
 
 def _move(room: Classroom, lesson: str, ledger: Ledger, old: str, new: str) -> None:
-    from nbgrader.api import SubmittedAssignment
-
-    with room.gradebook() as book:
-        submissions = book.db.query(SubmittedAssignment).filter_by(
-            assignment_id=book.find_assignment(lesson).id
-        )
-        if submissions.filter_by(student_id=new).first() is None:
-            submissions.filter_by(student_id=old).update({"student_id": new})
-            book.db.commit()
+    gradebook.move_marks(room, lesson, old, new)
     for source, target in zip(
         _folders(room, old, lesson), _folders(room, new, lesson), strict=True
     ):
@@ -214,10 +207,7 @@ def _move(room: Classroom, lesson: str, ledger: Ledger, old: str, new: str) -> N
 
 def _dismiss(room: Classroom, register: Register, guests: set[str]) -> None:
     """Forget those of these guests who have nothing left in any lesson."""
-    from nbgrader.api import SubmittedAssignment
-
-    with room.gradebook() as book:
-        guests = guests - {id for (id,) in book.db.query(SubmittedAssignment.student_id)}
+    guests = guests - gradebook.students_with_marks(room)
     for ledger in (Ledger(room, lesson) for lesson in room.lessons()):
         guests -= {*ledger.receipts, *ledger.extensions}
     for id in guests:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ..classroom import gradebook
 from ..classroom.folder import Classroom
 from ..errors import CourseError
 from .ledger import read_state, write_state
@@ -87,46 +88,22 @@ class Register:
     """The gradebook's students, with what nbgrader's schema has no place for."""
 
     def __init__(self, room: Classroom) -> None:
-        from nbgrader.api import Student
-
         self.room, self._file = room, room.root / "term" / "students.json"
         state = read_state(self._file)
         self.roster: dict[str, list[str]] = state.get("roster", {})  # id: aliases
         self.guests: set[str] = set(state.get("guests", []))  # known from a download alone
-        with room.gradebook() as book:
-            rows = book.db.query(
-                Student.id,
-                Student.first_name,
-                Student.last_name,
-                Student.email,
-                Student.lms_user_id,
-            )
-            self.people = {
-                id: Person(id, first or "", last or "", email or "", canvas or "")
-                for id, first, last, email, canvas in rows
-            }
+        self.people = {id: Person(id, *row) for id, row in gradebook.read_students(room).items()}
         for id in self.roster.keys() & self.people.keys():
             self.people[id].aliases = self.roster[id]
         self._loaded = set(self.people)
 
     def save(self) -> None:
-        """Write everybody to the gradebook in one transaction."""
-        from nbgrader.api import Student
-
-        state = {"roster": self.roster, "guests": sorted(self.guests)}
-        write_state(self._file, state)
-        with self.room.gradebook() as book:
-            stored = {student.id: student for student in book.db.query(Student)}
-            for id, person in self.people.items():
-                student = stored.get(id) or Student(id=id)
-                student.first_name = safe_name(person.first) or None
-                student.last_name = safe_name(person.last) or None
-                student.email = safe_name(person.email) or None
-                student.lms_user_id = person.canvas or None
-                book.db.add(student)
-            for id in (self._loaded - self.people.keys()) & stored.keys():
-                book.db.delete(stored[id])
-            book.db.commit()
+        write_state(self._file, {"roster": self.roster, "guests": sorted(self.guests)})
+        rows = {
+            id: (*map(safe_name, (person.first, person.last, person.email)), person.canvas)
+            for id, person in self.people.items()
+        }
+        gradebook.write_students(self.room, rows, removed=self._loaded - self.people.keys())
 
     def student(self, typed: str) -> str:
         """The id of the one student whom an instructor means by an id, address or name."""

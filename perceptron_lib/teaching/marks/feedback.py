@@ -9,29 +9,33 @@ from markupsafe import Markup
 from ...checks.display import as_html
 from ...checks.judge import Verdict
 from ..classroom.folder import Classroom
-from ..classroom.release import current_master
+from ..classroom.master import Master
 from ..classroom.submission import RECEIPTS
 from ..files import write_whole
 from .mark import Mark
 from .pages import render
+from .wording import DOUBTS
 
 
-def write_feedback(room: Classroom, lesson: str, marks: list[Mark]) -> None:
-    # The exchange returns a page under the name of the notebook that was handed in.
-    names = {lesson, *current_master(room, lesson).notebooks}
+def feedback_page(room: Classroom, mark: Mark) -> Path:
+    return room.folder("feedback", mark.student, mark.lesson) / f"{mark.lesson}.html"
+
+
+def write_feedback(room: Classroom, marks: list[Mark], master: Master) -> None:
     for mark in marks:
-        folder = room.folder("feedback", mark.student, lesson)
-        pages = [folder / f"{name}.html" for name in names]
-        if mark.status in ("missing", "ungraded"):
+        folder = feedback_page(room, mark).parent
+        # The exchange returns a page under the name of the notebook that was handed in.
+        pages = [folder / f"{name}.html" for name in {mark.lesson, *master.notebooks}]
+        if mark.work != "graded":
             for page in pages:
                 page.unlink(missing_ok=True)  # it would show the points of an earlier attempt
             continue
         stamp = hashlib.sha256(repr(mark).encode(errors="replace")).hexdigest()
         for page in pages:
             if not page.is_file() or stamp.encode() not in page.read_bytes():
-                html = render("feedback.html", lesson=lesson, mark=mark, explain=_explain)
+                html = render("feedback.html", mark=mark, doubts=DOUBTS, explain=_explain)
                 write_whole(page, f"{html}\n<!-- {stamp} -->\n")
-        _copy_receipts(room.folder("submitted", mark.student, lesson), folder)
+        _copy_receipts(room.folder("submitted", mark.student, mark.lesson), folder)
 
 
 def _explain(verdict: Verdict) -> Markup:

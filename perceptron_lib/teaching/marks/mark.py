@@ -1,15 +1,17 @@
 """What each student has earned in a lesson, and whether that is final."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from ...checks.judge import Verdict
 from ..classroom.folder import Classroom
-from ..classroom.master import Cell, Question
+from ..classroom.master import Cell, Master, Question
 from ..classroom.records import Records
 from ..classroom.release import current_master
 from ..classroom.submission import still_holds
+from ..lms.ledger import CANVAS
+from .deadlines import Deadlines
 
 Status = Literal["final", "waiting", "attention", "ungraded", "missing"]
 
@@ -29,14 +31,31 @@ class Part:
 
 @dataclass
 class Mark:
+    lesson: str
     student: str
     name: str
     email: str
-    status: Status
-    cause: str = ""  # why it needs attention
+    work: Literal["graded", "ungraded", "missing"]
     parts: list[Part] = field(default_factory=list)
+    cause: str = ""  # why some part has no points, if not that it waits to be marked
+    doubt: str = ""  # why points that are known may not be the mark: an id in `wording.DOUBTS`
+    handed_in: datetime | None = None  # UTC
+    late: timedelta | None = None
+    flagged: bool = False  # late by the LMS's word, with no time to measure it by
     penalty: float = 0.0
-    timestamp: datetime | None = None  # UTC
+
+    @property
+    def status(self) -> Status:
+        if self.work != "graded":
+            return self.work
+        if any(part.points is None for part in self.parts):
+            return "attention" if self.cause else "waiting"
+        return "attention" if self.doubt else "final"
+
+    @property
+    def scored(self) -> bool:
+        """Whether all that a program can mark has its points."""
+        return self.work == "graded" and not self.cause
 
     @property
     def raw(self) -> float:
@@ -44,41 +63,61 @@ class Mark:
         return sum(part.points or 0 for part in self.parts)
 
     @property
-    def total(self) -> float:
-        return max(self.raw - self.penalty, 0)
+    def so_far(self) -> float | None:
+        """The mark without what waits to be marked by hand, unless it is held back."""
+        return max(self.raw - self.penalty, 0) if self.scored and not self.doubt else None
+
+    @property
+    def total(self) -> float | None:
+        """The mark, only if it is final."""
+        return self.so_far if self.status == "final" else None
 
     @property
     def maximum(self) -> float:
         return sum(part.maximum for part in self.parts)
 
 
-def read_marks(room: Classroom, lesson: str) -> list[Mark]:
+def read_marks(room: Classroom, lesson: str, master: Master | None = None) -> list[Mark]:
     """A mark for everyone who is in the gradebook or has handed in, in the order of their ids."""
-    master = current_master(room, lesson)
+    master = master or current_master(room, lesson)
     with room.gradebook() as gradebook:
         records = Records(gradebook, lesson, master)
         students, rows = records.students(), records.read()
-    submitters = set(room.submitters(lesson))
+    submitters, deadlines = set(room.submitters(lesson)), Deadlines(room, lesson)
     marks = []
     for id in sorted(students.keys() | submitters):
         student, row = students.get(id, {}), rows.get(id, {})
-        name = " ".join(filter(None, [student.get("first_name"), student.get("last_name")]))
-        mark = Mark(id, name, student.get("email") or "", "final", timestamp=row.get("timestamp"))
         graded = any(grade["auto_score"] is not None for grade in row.get("grades", {}).values())
         if "fingerprint" in row:  # else unmodified nbgrader has graded it, or nothing has
             folder = room.folder("submitted", id, lesson)
             graded = id not in submitters or still_holds(row["fingerprint"], folder, master)
-        mark.parts = [_part(question, row if graded else {}) for question in master.questions]
-        if not graded:
-            mark.status = "ungraded" if id in submitters else "missing"
-        else:
-            penalties = [page["late_submission_penalty"] for page in row["notebooks"].values()]
-            mark.penalty = sum(filter(None, penalties))
+        mark = Mark(
+            lesson,
+            id,
+            " ".join(filter(None, [student.get("first_name"), student.get("last_name")])),
+            student.get("email") or "",
+            "graded" if graded else "ungraded" if id in submitters else "missing",
+            [_part(question, row if graded else {}) for question in master.questions],
+        )
+        if graded:
             if any(part.points is None for part in mark.parts):
                 mark.cause = row["details"].get("cause") or _misfit(master.questions, row)
-                mark.status = "attention" if mark.cause else "waiting"
+            _add_lateness(mark, row, deadlines)
         marks.append(mark)
     return marks
+
+
+def _add_lateness(mark: Mark, row: dict[str, Any], deadlines: Deadlines) -> None:
+    mark.penalty = sum(page["late_submission_penalty"] or 0 for page in row["notebooks"].values())
+    mark.handed_in = row["timestamp"]
+    if mark.handed_in and deadlines.due:
+        due = deadlines.due + (row["extension"] or timedelta())
+        mark.late = mark.handed_in - due if mark.handed_in > due else None
+    receipt = deadlines.ledger.receipts.get(mark.student)
+    if receipt and receipt.system == CANVAS and not (receipt.overruled or mark.handed_in):
+        mark.flagged = receipt.late
+        if receipt.late and deadlines.rules.penalises and not row["extension"]:
+            mark.doubt = "flagged"
 
 
 def _fits(cell: Cell, manual: float) -> bool:

@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 from ..classroom.folder import Classroom
 from ..files import write_whole
-from . import pages
+from . import pages, wording
+from .feedback import feedback_page
 from .mark import Mark
-from .standing import Standing, feedback_page, standings
 
 _BINS = 10
 
@@ -28,11 +28,10 @@ class Slip:
 
 
 @dataclass
-class Outcome:
+class ExerciseSummary:
     """How the class did on one exercise."""
 
     name: str
-    maximum: float
     counts: Counter[str]  # full, partial, wrong, blank and unmarked
     slips: list[Slip]
 
@@ -42,8 +41,8 @@ class Outcome:
         return None if self.counts["unmarked"] else self.counts["full"] / self.counts.total()
 
 
-def _outcomes(graded: list[Mark]) -> list[Outcome]:
-    outcomes: dict[str, Outcome] = {}
+def _summarise(graded: list[Mark]) -> list[ExerciseSummary]:
+    exercises: dict[str, ExerciseSummary] = {}
     made, advice = defaultdict(list), {}
     for mark in graded:
         for part in (part for part in mark.parts if part.maximum):
@@ -53,62 +52,51 @@ def _outcomes(graded: list[Mark]) -> list[Outcome]:
                 kind = "full" if part.points >= part.maximum else "partial"
             else:
                 kind = "blank" if part.verdict and part.verdict.status == "blank" else "wrong"
-            outcome = outcomes.setdefault(
-                part.name, Outcome(part.name, part.maximum, Counter(), [])
-            )
-            outcome.counts[kind] += 1
+            new = ExerciseSummary(part.name, Counter(), [])
+            exercises.setdefault(part.name, new).counts[kind] += 1
             if part.verdict and part.verdict.mistake:
                 made[part.name, part.verdict.mistake].append(mark.student)
                 advice[part.name, part.verdict.mistake] = part.verdict.message
     for (name, phrase), students in sorted(made.items(), key=lambda item: -len(item[1])):
         share = len(students) / len(graded)
-        outcomes[name].slips.append(Slip(name, phrase, advice[name, phrase], students, share))
-    return list(outcomes.values())
+        exercises[name].slips.append(Slip(name, phrase, advice[name, phrase], students, share))
+    return list(exercises.values())
 
 
 def report_path(room: Classroom, lesson: str) -> Path:
     return room.root / "reports" / f"{lesson}.html"
 
 
-def write_report(room: Classroom, lesson: str, marks: list[Mark]) -> Path:
+def write_report(room: Classroom, lesson: str, marks: list[Mark]) -> None:
     path = report_path(room, lesson)
-    everyone = standings(room, lesson, marks)
-    groups: dict[str, list[Standing]] = defaultdict(list)
-    for standing in everyone.values():
-        groups[standing.status].append(standing)
-    graded = [mark for mark in marks if mark.status in ("final", "waiting")]
-    outcomes = _outcomes(graded)
-    slips = sorted((s for o in outcomes for s in o.slips), key=lambda slip: -slip.share)
+    graded = [mark for mark in marks if mark.scored]
+    exercises = _summarise(graded)
+    slips = sorted((s for e in exercises for s in e.slips), key=lambda slip: -slip.share)
+    hard = (e for e in exercises if e.passed is not None and e.passed < 0.75)
 
     # What was learnt, so before penalties; answers that wait for a mark add nothing yet.
-    earned = {mark.student: mark.raw for mark in graded}
     known = {m.student: sum(p.maximum for p in m.parts if p.points is not None) for m in graded}
-    shares = {id: earned[id] / known[id] for id in earned if known[id]}
+    shares = {m.student: m.raw / known[m.student] for m in graded if known[m.student]}
     spread = Counter(min(_BINS - 1, int(share * _BINS + 1e-9)) for share in shares.values())
 
     links = {}
-    for student in everyone:
-        if (page := feedback_page(room, lesson, student)).is_file():
-            links[student] = quote(Path(os.path.relpath(page, path.parent)).as_posix())
+    for mark in marks:
+        if (page := feedback_page(room, mark)).is_file():
+            links[mark.student] = quote(Path(os.path.relpath(page, path.parent)).as_posix())
     html = pages.render(
         "report.html",
         lesson=lesson,
-        everyone=everyone,
-        groups=groups,
+        wording=wording,
+        marks=marks,
+        everyone={mark.student: mark for mark in marks},
         graded=len(graded),
-        outcomes=outcomes,
+        exercises=exercises,
         slips=slips[:5],
-        hardest=sorted(
-            (o for o in outcomes if o.passed is not None and o.passed < 0.75),
-            key=lambda outcome: outcome.passed or 0,
-        )[:3],
+        hardest=sorted(hard, key=lambda exercise: exercise.passed or 0)[:3],
         spread=[spread[i] for i in range(_BINS)],
         median=statistics.median(shares.values()) if shares else None,
         struggling=sorted((id for id in shares if shares[id] < 0.5), key=shares.__getitem__),
-        shares=shares,
-        earned=earned,
         links=links,
         unmatched=sorted(file.name for file in (room.root / "unmatched" / lesson).glob("*")),
     )
     write_whole(path, html)
-    return path

@@ -1,22 +1,13 @@
 """What an instructor reads in the terminal when a class has been graded."""
 
 import os
-from collections import Counter
 from pathlib import Path
 
 from ..classroom.folder import Classroom
 from ..classroom.records import Run
 from .mark import Mark
 from .report import report_path
-from .standing import standings
-
-_STATES = {
-    "final": "final",
-    "waiting": "waiting for marking by hand",
-    "attention": "in need of attention",
-    "ungraded": "not graded yet",
-    "missing": "missing",
-}
+from .wording import remarks, tally
 
 
 def _printable(text: str) -> str:
@@ -29,24 +20,18 @@ def _near(path: Path) -> str:
 
 
 def summary(room: Classroom, lesson: str, marks: list[Mark]) -> str:
-    found = standings(room, lesson, marks).values()
-    counts = Counter(standing.status for standing in found)
-    if not counts.keys() - {"missing"}:
+    if all(mark.status == "missing" for mark in marks):
         folder = _near(room.folder("submitted", "STUDENT", lesson))
         return f"Nobody has handed in {lesson}. Add --from DOWNLOAD, or put notebooks in {folder}."
-    states = ", ".join(f"{counts[s]} {words}" for s, words in _STATES.items() if counts[s])
-    lines = [f"{lesson}: {states}."]
-    if totals := [s.mark.total for s in found if s.status in ("final", "waiting")]:
-        mean = f"{sum(totals) / len(totals):.1f} of {marks[0].maximum:g}"
-        lines.append(f"Mean{' so far' * bool(counts['waiting'])}: {mean} points.")
-    lines += [
-        _printable(f"Needs attention: {standing.mark.student}: {standing.why}.")
-        for standing in found
-        if standing.status == "attention"
-    ]
+    lines = [f"{lesson}: {tally(marks)}."]
+    waiting = any(mark.status == "waiting" for mark in marks)
+    if points := [mark.raw - mark.penalty for mark in marks if mark.scored]:
+        mean = f"{sum(points) / len(points):.1f} of {marks[0].maximum:g}"
+        lines.append(f"Mean{' so far' * waiting}: {mean} points.")
+    lines += map(_printable, remarks(marks))
     lines.append(f"Class report: {_near(report_path(room, lesson))}")
     lines.append(f"Feedback:     {_near(room.folder('feedback', 'STUDENT', lesson))}")
-    step = "mark by hand in formgrader (perceptron-course mark), then " * bool(counts["waiting"])
+    step = "mark by hand in formgrader (perceptron-course mark), then " * waiting
     return "\n".join([*lines, f"Next: {step}perceptron-course export {lesson}"])
 
 
@@ -72,7 +57,6 @@ def account(run: Run, handed_in: int) -> str:
 def table(marks: list[Mark]) -> str:
     rows = [f"{'student':20}{'points':>8}  status"]
     for mark in marks:
-        known = mark.status in ("final", "waiting")
-        points = f"{mark.total:g}/{mark.maximum:g}" if known else ""
+        points = "" if mark.so_far is None else f"{mark.so_far:g}/{mark.maximum:g}"
         rows.append(f"{mark.student:20}{points:>8}  {mark.status}")
     return "\n".join(rows)

@@ -13,12 +13,12 @@ from ..lms.matching import check_belongs, join, learn
 from ..lms.people import listing, safe_id
 from ..lms.sheets import Sheet, Target, canvas_target, moodle_target, read_sheet
 from ..lms.tables import number, squash
-from .deadlines import remarks
+from . import wording
+from .feedback import feedback_page
+from .mark import Mark
 from .publish import publish
-from .standing import Standing, feedback_page, standings
 
 _NO = {"no", "нет", "ні", "nein", "non", "nao", "nee", "nie", "ne", "nej"}
-_AGAIN = "handed in again after the download (download again, and grade with --from and --sheet)"
 
 
 def fill(
@@ -75,26 +75,25 @@ def _fill_lesson(
     if target.maximum and not maximum:
         raise CourseError(f"{table.path}: {title!r} is worth {target.maximum!r}, not some points.")
     students, again, moved = _absorb(room, lesson, sheet)
-    found = standings(room, lesson, publish(room, lesson))
+    marks = publish(room, lesson)
+    found = {mark.student: mark for mark in marks}
     left: dict[str, list[str]] = defaultdict(list)
     filled, changed = 0, []
     for key, row in sheet.rows.items():
-        standing, old = found.get(students.get(key, "")), table.cell(row, target.column)
+        mark, old = found.get(students.get(key, "")), table.cell(row, target.column)
         who = students.get(key) or sheet.senders[key].name or key
-        if standing and key in again:
-            standing.held = _AGAIN
-        if standing is None or standing.total is None:
-            why = standing.why if standing else "nothing handed in"
-            if sheet.senders[key].clock and (not standing or standing.status == "missing"):
+        if mark and key in again:
+            mark.doubt = "superseded"
+        if mark is None or mark.total is None:
+            why = wording.why(mark) if mark else "Not handed in."
+            if sheet.senders[key].clock and (not mark or mark.status == "missing"):
                 why = "Moodle has work that was not taken in"
             left[why].append(f"{who} (keeps {old})" if old else who)
         elif old.upper() in ("EX", "N/A") or squash(table.cell(row, target.changeable)) in _NO:
             left[f"excused, unassigned or locked in {sheet.system}"].append(who)
         else:
-            worth = standing.mark.maximum
-            value = (
-                min(standing.total / worth, 1) * maximum if maximum and worth else standing.total
-            )
+            worth = mark.maximum
+            value = min(mark.total / worth, 1) * maximum if maximum and worth else mark.total
             text = f"{value:.2f}"
             filled += 1
             if number(old) != float(text):
@@ -104,36 +103,36 @@ def _fill_lesson(
                 changed += [f"{who} ({old} to {text})"] if old else []
     scale = f"out of {target.maximum}" if maximum else "unscaled, as the sheet names no maximum"
     lines = [*moved, f"{lesson}: {filled} of {len(sheet.rows)} marks in {title!r}, {scale}."]
-    lines += [f"  Not filled in for {listing(who)}: {why}." for why, who in left.items()]
+    lines += [f"  Not filled in for {listing(who)}: {why}" for why, who in left.items()]
     if changed:
         lines.append(f"  Changed from the sheet's mark: {listing(changed, most=100)}.")
     placed = {students[key]: key for key in sheet.rows if key in students}
     if lost := [id for id, s in found.items() if s.status != "missing" and id not in placed]:
         lines.append(f"  Handed in, but no row is surely theirs: {listing(lost, most=100)}.")
-    lines += remarks(room, lesson)
+    lines += wording.remarks([mark for mark in marks if mark.status == "final"])
     if sheet.system == MOODLE:
         receipts, folders = Ledger(room, lesson).receipts, {}
         for id, key in placed.items():
             name = safe_id(sheet.senders[key].name).replace("_", " ")
             own = receipts[id].folder if id in receipts else ""
             folders[id] = own or f"{name}_{key}_assignsubmission_file"
-        lines += pack_feedback(room, lesson, found, folders, folder)
+        lines += pack_feedback(room, marks, folders, folder)
     return lines
 
 
 def pack_feedback(
-    room: Classroom, lesson: str, found: dict[str, Standing], folders: dict[str, str], place: Path
+    room: Classroom, marks: list[Mark], folders: dict[str, str], place: Path
 ) -> list[str]:
     """Zip the feedback pages under the folder names that Moodle gave the submissions."""
     data, packed = io.BytesIO(), 0
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for student, standing in found.items():
-            page = feedback_page(room, lesson, student)
-            if student in folders and page.is_file() and not standing.held:
-                archive.write(page, f"{folders[student]}/{lesson}-feedback.html")
+        for mark in marks:
+            page = feedback_page(room, mark)
+            if mark.student in folders and page.is_file() and not mark.doubt:
+                archive.write(page, f"{folders[mark.student]}/{mark.lesson}-feedback.html")
                 packed += 1
     if not packed:
         return []
-    path = place / f"{lesson}-feedback.zip"
+    path = place / f"{marks[0].lesson}-feedback.zip"
     write_whole(path, data.getvalue())
     return [f"Feedback for {packed} students, to upload to Moodle as one zip: {path}"]

@@ -1,0 +1,68 @@
+"""The words for a mark's status, wherever it is shown."""
+
+import math
+from collections import Counter, defaultdict
+
+from ..lms.people import listing
+from .mark import Mark, Status
+
+STATUSES: dict[Status, str] = {
+    "final": "final",
+    "waiting": "waiting for marking by hand",
+    "attention": "in need of attention",
+    "ungraded": "not graded yet",
+    "missing": "not handed in",
+}
+_RECEIVED = "perceptron-course received {lesson} STUDENT TIME"
+# Each doubt's cause, which the student reads too, and the instructor's next step.
+DOUBTS = {
+    "flagged": (
+        "Canvas flags it as late, but gives no time.",
+        f"Give an extension, or the time: {_RECEIVED}",
+    ),
+    "superseded": (
+        "It was handed in again after the download.",
+        "Download the submissions again, and grade them.",
+    ),
+}
+
+
+def tally(marks: list[Mark]) -> str:
+    counts = Counter(mark.status for mark in marks)
+    return ", ".join(f"{counts[id]} {words}" for id, words in STATUSES.items() if counts[id])
+
+
+def why(mark: Mark) -> str:
+    """What keeps a mark from being final, and what to do about it."""
+    if mark.status == "final":
+        return ""
+    doubt = " ".join(DOUBTS.get(mark.doubt, ())).format(lesson=mark.lesson)
+    plain = "" if mark.status == "attention" else f"{STATUSES[mark.status].capitalize()}."
+    return " ".join(filter(None, (plain, mark.cause, doubt)))
+
+
+def note(mark: Mark) -> str:
+    late = "Late, by the LMS's word." if mark.flagged and not mark.doubt else ""
+    if mark.late:
+        minutes = math.ceil(mark.late.total_seconds() / 60)
+        spans = {"d": minutes // 1440, "h": minutes // 60 % 24, "min": minutes % 60}
+        late = f"Late by {' '.join(f'{n} {unit}' for unit, n in spans.items() if n)}."
+    return f"{late} {why(mark)}".strip()
+
+
+def held(marks: list[Mark]) -> dict[str, list[str]]:
+    """The students who need attention, by the reason."""
+    students = defaultdict(list)
+    for mark in marks:
+        if mark.status == "attention":
+            students[why(mark)].append(mark.student)
+    return students
+
+
+def remarks(marks: list[Mark]) -> list[str]:
+    """Who was late, and who needs attention."""
+    lines = [f"Needs attention: {listing(who)}: {reason}" for reason, who in held(marks).items()]
+    if late := [mark for mark in marks if mark.late or mark.flagged]:
+        free = "" if any(mark.penalty or mark.doubt for mark in late) else " No points are lost."
+        lines.insert(0, f"Late: {listing(mark.student for mark in late)}.{free}")
+    return lines
