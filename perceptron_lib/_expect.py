@@ -47,6 +47,11 @@ def bits(name: str, value: ArrayLike, *dimensions: int) -> Array:
     return array
 
 
+def shape(name: str, array: Array, wanted: tuple[int, ...]) -> None:
+    if array.shape != wanted:
+        raise ValueError(f"expected {name} of shape {wanted}, got {array.shape}")
+
+
 def one_each(samples: Array, labels: Array) -> None:
     if len(samples) != len(labels):
         raise ValueError(f"expected a label for each of {len(samples)} samples, got {len(labels)}")

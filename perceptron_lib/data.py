@@ -1,6 +1,6 @@
 """Data to learn from. Functions return (inputs, labels); images are 0/1, (n, height, width).
 
-The same seed gives the same data. Nothing here calls the rest of the library.
+The same seed gives the same data. Nothing here calls the algorithms.
 """
 
 import csv
@@ -14,9 +14,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Array = NDArray[Any]
+from . import _expect as expect
+from ._expect import Array
+
 Labelled = tuple[Array, Array]
 
 GATES = {
@@ -49,8 +51,8 @@ def clouds(n: int = 40, margin: float = 0.2, seed: Any = 0, dimensions: int = 2)
     The nearest point of each class lies exactly `margin` from that plane.
     With a negative margin the classes reach that far into each other's side.
     """
-    _count("n", n, 2)
-    _count("dimensions", dimensions, 2)
+    expect.whole("n", n, 2)
+    expect.whole("dimensions", dimensions, 2)
     _require(-1 < margin < 1, "margin", "between -1 and 1", margin)
     rng = np.random.default_rng(seed)
     d = np.arange(n) % 2
@@ -70,7 +72,7 @@ def bars(size: int = 20, width: int = 4, seed: Any = None) -> Labelled:
 
     They alternate, horizontal first; with a seed they are shuffled.
     """
-    _count("size", size, 2)
+    expect.whole("size", size, 2)
     _require(width in range(1, size), "width", f"a whole number from 1 to {size - 1}", width)
     rows = (np.arange(size) - np.arange(size)[:, None]) % size < width
     horizontal = np.repeat(rows[:, :, None], size, axis=2)
@@ -95,8 +97,8 @@ def letters(
     from PIL import Image
 
     _require(0 < len(alphabet) == len(set(alphabet)), "alphabet", "different letters", alphabet)
-    _count("per_class", per_class, 1)
-    _count("size", size, 4)
+    expect.whole("per_class", per_class, 1)
+    expect.whole("size", size, 4)
     amount = JITTER.get(jitter, -1) if isinstance(jitter, str) else jitter
     _require(0 <= amount <= 5, "jitter", f"{', '.join(JITTER)} or a number from 0 to 5", jitter)
     rng = np.random.default_rng(seed)
@@ -213,7 +215,7 @@ def digits(size: int = 16, grey: bool = False) -> Labelled:
     """
     from PIL import Image
 
-    _count("size", size, 4)
+    expect.whole("size", size, 4)
     X, labels = _table("digits")
     small = (Image.fromarray(image) for image in (X / 16).astype(np.float32).reshape(-1, 8, 8))
     images = np.array([image.resize((size, size), Image.Resampling.BILINEAR) for image in small])
@@ -246,13 +248,13 @@ def _table(name: str) -> Labelled:
     if file.is_file():
         rows = np.loadtxt(file, delimiter=",")
         return rows[:, :-1], rows[:, -1].astype(int)
-    if not find_spec("sklearn"):
+    try:
+        from sklearn import datasets
+    except ImportError:
         raise FileNotFoundError(
             f"The {name} data is missing: there is no {file}. Unpack the course's handout again, "
             "or install scikit-learn, which has the same data."
-        )
-    from sklearn import datasets
-
+        ) from None
     bunch = getattr(datasets, f"load_{name}")()
     return bunch.data, bunch.target
 
@@ -288,11 +290,11 @@ _GET_MNIST = (
 
 
 def _fetch_mnist() -> Labelled:
-    from sklearn.datasets import fetch_openml
-
     try:
+        from sklearn.datasets import fetch_openml
+
         X, y = fetch_openml("mnist_784", version=1, return_X_y=True, as_frame=False, n_retries=1)
-    except (OSError, ValueError) as error:
+    except (ImportError, OSError, ValueError) as error:
         raise OSError(f"MNIST could not be fetched from OpenML ({error}). {_GET_MNIST}") from None
     return X.astype(np.uint8).reshape(-1, 28, 28), y
 
@@ -322,11 +324,6 @@ def sonar(file: str | Path, standardise: bool = True) -> Labelled:
     found = (X.shape[1], np.unique(kinds)[:3].tolist())
     _require(found == (60, ["M", "R"]), str(file), "rows of 60 numbers, then R or M", found)
     return ((X - X.mean(axis=0)) / X.std(axis=0) if standardise else X), (kinds == "M").astype(int)
-
-
-def _count(name: str, value: object, least: int) -> None:
-    holds = isinstance(value, Integral) and int(value) >= least
-    _require(holds, name, f"a whole number, {least} or more", value)
 
 
 def _require(holds: bool, name: str, expected: str, got: object) -> None:

@@ -7,32 +7,41 @@ from numpy.typing import ArrayLike
 
 from . import _expect as expect
 from ._expect import Array
+from ._hull import exact_direction, rounded_shares
 from .neuron import with_bias
+
+EXACT_ROWS = 32  # exact arithmetic on a mix of more samples than this would take too long
 
 
 def separable(X: ArrayLike, d: ArrayLike, bias: bool = True) -> bool:
     """Is there a w with w·x > 0 wherever d = 1, and w·x < 0 wherever d = 0?"""
-    from scipy.optimize import linprog
-
     Z = _signed(X, d, bias)
-    Z /= np.where(Z.any(axis=0), np.abs(Z).max(axis=0), 1)  # the solver's tolerances assume scale 1
-    found = linprog(np.zeros(Z.shape[1]), A_ub=-Z, b_ub=-np.ones(len(Z)), bounds=(None, None))
-    return bool(found.success)
+    # Moving the origin and changing the units alters no answer, and keeps rounding small.
+    even = _signed(np.asarray(X, float) - bias * np.median(np.asarray(X, float), axis=0), d, bias)
+    even /= np.where(even.any(axis=0), np.abs(even).max(axis=0), 1)
+    shares = rounded_shares(even)
+    w, mixed = shares @ even, shares > 0
+    if np.linalg.norm(w) > 1e-7 and (even @ w > 0).all():
+        return True
+    # These few samples seem to cancel out. If they do so exactly, no w suits them all.
+    if mixed.sum() > EXACT_ROWS or not exact_direction(Z[mixed], shares[mixed]).any():
+        return False
+    return bool(exact_direction(Z, shares).any())
 
 
 def widest_weights(X: ArrayLike, d: ArrayLike) -> Array:
     """The weights of length 1, bias first, that separate the classes with the largest margin."""
-    from scipy.optimize import lsq_linear  # nnls gives wrong answers in SciPy 1.15
-
     if not separable(X, d):
         raise ValueError("expected classes that a neuron can separate; these have no margin")
-    # The shortest w with Z·w ≥ 1, by Lawson and Hanson's least-distance method: the samples
-    # with a positive share are those that lie on the margin.
     Z = _signed(X, d)
-    system, target = np.vstack([Z.T, np.ones(len(Z))]), np.eye(Z.shape[1] + 1)[-1]
-    shares = lsq_linear(system, target, (0, inf), "bvls", tol=1e-15, max_iter=100 * len(Z))
-    nearest = Z[shares.active_mask == 0]
+    shares = rounded_shares(Z)
+    nearest = Z[shares > 0]  # the samples that lie on the margin
     w = np.linalg.lstsq(nearest, np.ones(len(nearest)))[0]
+    # No margin is wider than the length of a mix of samples, so one that reaches it is the widest.
+    if (Z @ w).min() < (1 - 1e-6) * np.linalg.norm(w) * np.linalg.norm(shares @ Z) or not w.any():
+        w = exact_direction(Z, shares) if min(Z.shape) <= EXACT_ROWS else 0 * w
+    if (Z @ w <= 1e-13 * (np.abs(Z) @ np.abs(w))).any():
+        raise ValueError("the margin is too thin to compute: centre and scale the inputs")
     return np.asarray(w / np.linalg.norm(w))
 
 
@@ -77,4 +86,6 @@ def _signed(X: ArrayLike, d: ArrayLike, bias: bool = True) -> Array:
     """The inputs, those of class 0 negated: w separates the classes when all of Z·w > 0."""
     X, d = expect.numbers("X", X, 2), expect.bits("d", d, 1)
     expect.one_each(X, d)
+    if (X.astype(float).astype(X.dtype) != X).any():
+        raise ValueError("X has more digits than double precision holds: subtract its mean")
     return np.asarray((with_bias(X) if bias else X) * (2.0 * d - 1)[:, None])

@@ -16,15 +16,13 @@ from .activations import threshold
 
 def with_bias(x: ArrayLike) -> Array:
     """(x_1 … x_N) → (1, x_1 … x_N): puts the bias input x_0 = 1 in front."""
-    return np.insert(expect.numbers("x", x, 1, 2).astype(float), 0, 1.0, axis=-1)
+    x = expect.numbers("x", x, 1, 2)
+    return np.concatenate([np.ones((*x.shape[:-1], 1)), x], axis=-1)
 
 
-def dot(w: Any, x: Any) -> Any:
-    """u = w_0 + w_1·x_1 + … + w_N·x_N for one input, added in this order."""
-    u = w[0]
-    for j in range(len(x)):
-        u = u + w[j + 1] * x[j]
-    return u
+def dot(w: Array, x: Array) -> Any:
+    """Σ w_j·x_j, added from the first term to the last, so that a tie always rounds one way."""
+    return (w * x).cumsum(axis=-1)[..., -1]
 
 
 def weighted_sum(w: ArrayLike, x: ArrayLike) -> Any:
@@ -43,9 +41,10 @@ def weighted_sum(w: ArrayLike, x: ArrayLike) -> Any:
             expect.numbers("x", x)
             raise ValueError("the weighted sums overflow: scale the inputs down")
         # `@` adds in an order of its own, which could round a tie to the other side.
-        ties = np.unique(np.flatnonzero(np.abs(u) < 1e-10 * np.square(W).sum()) // len(W))
-    if len(ties):
-        u[ties] = dot(W.T, X[ties].T[:, :, None])
+        ties = np.abs(u) < 1e-10 * np.square(W).sum()
+    if ties.any():
+        rows, neurons = ties.nonzero()
+        u[ties] = dot(W[neurons], with_bias(X[rows]))
     return u.reshape(x.shape[:-1] + w.shape[:-1])[()]
 
 

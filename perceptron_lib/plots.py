@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _expect as expect
+from . import neuron
 from ._expect import Array
 from .activations import ACTIVATIONS
 from .sar import Wiring
@@ -167,8 +168,8 @@ def decision_line(
     if len(W) == 1:
         if len(region):
             ax.fill(*region.T, color=FIRES, zorder=0, label="y = 1")
-        if X is not None:
-            wrong = np.asarray(X)[(W[0, 0] + np.asarray(X) @ W[0, 1:] >= 0) != np.asarray(d)]
+        if X is not None and d is not None:
+            wrong = np.asarray(X)[neuron.output(W[0], X) != expect.bits("d", d)]
             if len(wrong):
                 x1, x2 = wrong.T
                 ax.scatter(x1, x2, s=260, facecolors="none", edgecolors=INK, label="wrong")

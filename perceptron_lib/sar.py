@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from . import _expect as expect
 from . import rule
 from ._expect import Array
+from .neuron import dot
 from .trace import Trace
 
 ALGORITHMS = ("forced", "error-correcting")
@@ -164,81 +165,39 @@ def response(lambdas: ArrayLike, a: ArrayLike) -> Any:
     return y if y.ndim else int(y)
 
 
-def learn(
-    lambdas: Array, excited: Array, label: int, forced: bool, margin: float, step: float
-) -> bool:
-    """One tick of either algorithm, in place. Returns whether the answer was wrong.
-
-    Here `lambdas` has a column for each R-element, and `excited` lists the excited A-elements.
-    With a margin, the votes for the right class are cut by that share before the answer is taken.
-    """
-    u = _sums(lambdas, excited)
-    if len(u) == 1:
-        sign = 1 if label == 1 else -1
-        if margin > 0:
-            u[0] -= sign * margin * _votes(lambdas, excited, sign)
-        wrong = rule.correction(u[0], label) != 0
-        if forced or wrong:
-            _move(lambdas, excited, 0, sign * step)
-        return wrong
-    u[label] -= margin * abs(u[label])
-    winner = u.argmax()
-    if forced:
-        for k in range(len(u)):
-            _move(lambdas, excited, k, step if k == label else -step)
-    elif winner != label:
-        _move(lambdas, excited, label, step)
-        _move(lambdas, excited, winner, -step)
-    return bool(winner != label)
-
-
-def epoch(
-    lambdas: Array, starts: Array, units: Array, labels: Array, forced: bool, margin: float
-) -> int:
-    """A tick for each figure; figure i excites units[starts[i]:starts[i + 1]]. Counts mistakes."""
-    mistakes = 0
-    for i in range(len(labels)):
-        mistakes += learn(lambdas, units[starts[i] : starts[i + 1]], labels[i], forced, margin, 1.0)
-    return mistakes
-
-
-def _sums(lambdas: Array, excited: Array) -> Any:
-    return lambdas.take(excited, axis=0).sum(axis=0)
-
-
-def _votes(lambdas: Array, excited: Array, sign: int) -> Any:
-    return np.maximum(sign * lambdas[excited, 0], 0).sum()
-
-
-def _move(lambdas: Array, excited: Array, k: Any, step: float) -> None:
-    lambdas[:, k][excited] += step
-
-
 def forced_step(lambdas: ArrayLike, a: ArrayLike, label: int, step: float = 1.0) -> Array:
     """Algorithm 1, one tick: λ + step·a for class A, λ − step·a for class B, whatever the answer.
 
     Of several R-elements, each takes its own class for A and all the others for B.
     """
-    return _after_tick(lambdas, a, label, True, step)
+    lambdas, a, d, step = _tick(lambdas, a, label, step)
+    return np.where(d[..., None] == 1, lambdas + step * a, lambdas - step * a)
 
 
 def correcting_step(lambdas: ArrayLike, a: ArrayLike, label: int, step: float = 1.0) -> Array:
     """Algorithm 2, one tick: λ + step·(d − y)·a, the perceptron rule without a bias.
 
-    Of several R-elements, the right one rises and the one that wrongly won falls.
+    Of several R-elements only the one with the largest sum has y = 1. So after a mistake the right
+    one rises, and the one that wrongly won falls.
     """
-    return _after_tick(lambdas, a, label, False, step)
+    lambdas, a, d, step = _tick(lambdas, a, label, step)
+    if lambdas.ndim == 1:
+        return rule.step(lambdas, a, d, step, bias=False)
+    y = np.arange(len(lambdas)) == dot(lambdas, a).argmax()
+    return np.asarray(lambdas + step * (d - y)[:, None] * a)
 
 
-def _after_tick(lambdas: ArrayLike, a: ArrayLike, label: int, forced: bool, step: float) -> Array:
-    after, a = expect.numbers("lambdas", lambdas, 1, 2).astype(float), expect.bits("a", a, 1)
-    if after.shape[-1] != len(a):
-        raise ValueError(f"expected {len(a)} coefficients, got {after.shape[-1]}")
-    columns = np.atleast_2d(after).T
-    if label not in range(classes := max(2, columns.shape[1])):
+def _tick(
+    lambdas: ArrayLike, a: ArrayLike, label: int, step: float
+) -> tuple[Array, Array, Array, float]:
+    """The arguments, checked, with the label turned into d: each R-element's right answer."""
+    lambdas, a = expect.numbers("lambdas", lambdas, 1, 2), expect.bits("a", a, 1).astype(float)
+    classes = 2 if lambdas.ndim == 1 else max(2, len(lambdas))
+    expect.shape("lambdas", lambdas, a.shape if lambdas.ndim == 1 else (classes, len(a)))
+    if label not in range(classes):
         raise ValueError(f"label must be from 0 to {classes - 1}, got {label!r}")
-    learn(columns, np.flatnonzero(a), int(label), forced, 0.0, expect.positive("step", step))
-    return after
+    d = np.array(label if lambdas.ndim == 1 else np.arange(classes) == label, dtype=int)
+    return lambdas, a, d, expect.positive("step", step)
 
 
 def train(

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _expect as expect
 from ._expect import Array
-from .neuron import dot
+from .neuron import dot, with_bias
 
 Step = Callable[[Array, Array, Any], Any]
 """A function like `perceptron_step(w, x, d)`: it returns the weights after one sample."""
@@ -49,8 +49,7 @@ class Tick:
             raise ValueError(
                 f"expected {len(x) + bias} weights ({first}one for each input), got {w.shape[-1]}"
             )
-        sums = [dot(row if bias else [0.0, *row], x.tolist()) for row in np.atleast_2d(w).tolist()]
-        u: Any = np.reshape(sums, w.shape[:-1])
+        u = dot(w, with_bias(x) if bias else x)
         result = step(w.copy(), x.astype(float), d.copy() if isinstance(d, np.ndarray) else d)
         if result is None:
             raise ValueError("the step function must return the new weights, got None")

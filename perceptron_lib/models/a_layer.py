@@ -6,19 +6,17 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from math import floor
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from .. import sar
 from .._expect import Array
+from . import r_elements
 from .compiled import compiling_repays
-from .progress import Progress
+from .progress import progress_line
 
 KEPT_BYTES = 512 * 2**20  # of lists kept between epochs; the rest are made again
 MAX_THREADS = 8  # more could not be fed by the one thread that trains
-
-_circuits: WeakKeyDictionary[sar.Wiring, Any] = WeakKeyDictionary()
 
 
 class ALayer:
@@ -40,19 +38,17 @@ class ALayer:
 
     def _consider_compiling(self, seconds: float) -> None:
         if not self.compiled and compiling_repays("sar", seconds):
-            from .compiled import a_layer as compiled_a_layer
-            from .compiled import sar as compiled_sar
+            from .compiled import sar as compiled
 
-            if self.wiring not in _circuits:
-                _circuits[self.wiring] = compiled_a_layer.Circuit(self.wiring)
-            self.compiled = compiled_sar
+            self.compiled = compiled
 
     def excited(self, block: slice) -> tuple[Array, Array]:
         """(starts, units): image i of the block excites units[starts[i]:starts[i + 1]]."""
         lit = np.ascontiguousarray(self.images[block] > self.lit_above).view(np.uint8)
         if self.compiled:
-            starts, units = _circuits[self.wiring].excited(lit, self.unit_type)
-            return starts, units
+            from .compiled.a_layer import excited
+
+            return excited(self.wiring, lit, self.unit_type)
         image, units = np.nonzero(np.atleast_2d(self.wiring.sums(lit)) >= self.wiring.theta)
         return np.searchsorted(image, np.arange(len(lit) + 1)), units.astype(self.unit_type)
 
@@ -82,10 +78,10 @@ class ALayer:
             return [lambdas.take(excited, axis=1).sum(axis=1) for excited in lists]
 
         sums = []
-        with Progress(len(self.images), "figures", self.show) as progress:
+        with progress_line(self.show) as show:
             for part in self._each(work, self.blocks):
                 sums.append(part)
-                progress.advance(len(part))
+                show(f"{len(sums) / len(self.blocks):.0%} of the figures")
         return np.concatenate(sums)
 
     def train(
@@ -99,10 +95,10 @@ class ALayer:
     ) -> None:
         """Change lambdas in place, and append each epoch's count to `mistakes`."""
         kept: list[tuple[Array, Array]] = []
-        room, epoch, table = KEPT_BYTES * (max_epochs > 1), sar.epoch, lambdas.T.copy()
+        room, epoch, table = KEPT_BYTES * (max_epochs > 1), r_elements.epoch, lambdas.T.copy()
         spare = 0.0  # steps that the compiled table is sure to have room for
         try:
-            with Progress(max_epochs * len(labels), "figures", self.show) as progress:
+            with progress_line(self.show) as show:
                 for number in range(1, max_epochs + 1):
                     self._consider_compiling(len(labels) * (6e-6 + 3e-9 * self.wiring.n_units))
                     count, fresh = 0, self._each(self.excited, self.blocks[len(kept) :])
@@ -116,7 +112,7 @@ class ALayer:
                             table, spare = self.compiled.narrowest_table(table, ticks)
                         wrong = epoch(table, starts, units, labels[block], forced, margin)
                         count, spare = count + wrong, spare - (ticks if forced else wrong)
-                        progress.advance(ticks, f"epoch {number}")
+                        show(f"Epoch {number:,}: {(k + 1) / len(self.blocks):.0%} of the figures")
                     mistakes.append(count)
                     if count == 0:
                         break

@@ -1,6 +1,10 @@
-"""What the two models share: scikit-learn's conventions, without the second it takes to import."""
+"""What the two models share: scikit-learn's conventions, without needing scikit-learn.
+
+Where a message is worded as scikit-learn words it, its `check_estimator` looks for those words.
+"""
 
 import json
+import sys
 import warnings
 from dataclasses import dataclass, fields
 from io import BytesIO
@@ -77,8 +81,12 @@ class Classifier:
         """The share of right answers."""
         answers, labels = self.predict(X), _labels(y)
         expect.one_each(answers, labels)
-        if isinstance(answers[0], str) != isinstance(labels[0], str):
-            raise ValueError(f"expected labels like {self.classes_.tolist()}, got {labels[:3]}")
+        # A class that training never saw is just answered wrongly. One in another's place is not.
+        given, known = set(labels.tolist()), set(self.classes_.tolist())
+        if given - known and known - given:
+            raise ValueError(
+                f"expected the labels {self.classes_.tolist()} as in training, got {sorted(given)}"
+            )
         return float(np.average(answers == labels, weights=sample_weight))
 
     @property
@@ -106,14 +114,11 @@ class Classifier:
         return self.classes_.searchsorted(labels)
 
     def _table(self, X: Any, finite: bool = True) -> Array:
-        # The wording is that which scikit-learn's checks, and its users, look for.
-        try:
-            table = expect.numbers("X", X, finite=finite)
-        except ValueError as error:
-            if getattr(X, "shape", ())[1:] != (0,):
-                raise
-            empty = f"0 feature(s) (shape={X.shape}) while a minimum of 1 is required."
-            raise ValueError(f"X has {empty}") from error
+        if (shape := getattr(X, "shape", ()))[1:] == (0,):
+            raise ValueError(
+                f"X has 0 feature(s) (shape={shape}) while a minimum of 1 is required."
+            )
+        table = expect.numbers("X", X, finite=finite)
         if table.ndim not in self._dimensions:
             raise ValueError(
                 f"X must have a row for each sample, got shape {table.shape}. Reshape your data: "
@@ -138,17 +143,14 @@ class Classifier:
 
     def _coefficients(self, values: ArrayLike, length: int) -> Array:
         """Weights from a file or a user's hand, if they have the shape that the classes need."""
-        shape = (len(self.classes_), length) if len(self.classes_) > 2 else (length,)
-        array = np.asarray(values, dtype=float)
-        if array.shape != shape:
-            raise ValueError(f"expected coefficients of shape {shape}, got {array.shape}")
+        array, classes = np.asarray(values, dtype=float), len(self.classes_)
+        expect.shape("coefficients", array, (classes, length) if classes > 2 else (length,))
         return array
 
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
-            from sklearn.exceptions import NotFittedError
-
-            raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
+            error = _scikit_learns("NotFittedError", ValueError)
+            raise error(f"this {type(self).__name__} is not trained yet: call fit first")
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -223,6 +225,11 @@ class Classifier:
         return model
 
 
+def _scikit_learns(name: str, otherwise: type) -> Any:
+    """One of scikit-learn's exceptions. Only a program that has loaded them can look for it."""
+    return getattr(sys.modules.get("sklearn.exceptions"), name, otherwise)
+
+
 def _as_json(option: Any) -> Any:
     # A random generator has done its work by now, and is saved as None.
     return option.tolist() if hasattr(option, "tolist") else None
@@ -234,17 +241,14 @@ def _column_names(X: Any) -> list[str]:
 
 
 def _labels(y: Any) -> Array:
-    if y is None:
-        raise ValueError("training requires y to be passed, but the target y is None")
     labels = np.asarray(y)
     if labels.shape[1:] == (1,):
-        from sklearn.exceptions import DataConversionWarning
-
-        note = "A column-vector y was passed when a 1d array was expected. Pass y.ravel()."
-        warnings.warn(note, DataConversionWarning, stacklevel=3)
+        note = "A column-vector y was passed when a 1d array was expected: pass y.ravel()"
+        warnings.warn(note, _scikit_learns("DataConversionWarning", UserWarning), stacklevel=3)
         labels = labels.ravel()
     if labels.ndim != 1:
-        raise ValueError(f"y should be a 1d array, a label for each sample, got {labels.shape}")
+        got = f"shape {labels.shape}" if labels.ndim else repr(y)
+        raise ValueError(f"y should be a 1d array, a label for each sample, got {got}")
     if labels.dtype.kind in "fc" and (expect.numbers("y", labels) % 1).any():
         raise ValueError(
             f"y must hold class labels, got continuous values such as {labels[labels % 1 > 0][0]}"

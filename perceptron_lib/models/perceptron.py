@@ -10,7 +10,8 @@ from .. import _expect as expect
 from .. import neuron, rule
 from .._expect import Array
 from .classifier import Classifier
-from .training import train_layer
+from .compiled import compiling_repays
+from .progress import progress_line
 
 
 @dataclass(eq=False, repr=False)
@@ -19,7 +20,7 @@ class Perceptron(Classifier):
 
     init: "zeros", "random" (drawn with `random_state`), or the starting weights, bias first.
     rate: the multiple of x that a correction adds or subtracts.
-    progress: show a bar when a run takes long.
+    progress: say how far it is when a run takes long.
 
     After `fit`: weights_ (bias first; in a layer, a row for each class), classes_, n_epochs_,
     n_updates_, mistakes_ (in each epoch), converged_.
@@ -45,8 +46,7 @@ class Perceptron(Classifier):
         shape = (neurons, X.shape[1] + 1) if neurons else (X.shape[1] + 1,)
         if not isinstance(self.init, str):
             w = expect.numbers("init", self.init).astype(float, order="C")
-            if w.shape != shape:
-                raise ValueError(f"init must have shape {shape}, bias first, got {w.shape}")
+            expect.shape("init", w, shape)
         elif self.init == "random":
             w = rule.random_weights(X.shape[1], neurons, self.random_state)
         else:
@@ -58,12 +58,45 @@ class Perceptron(Classifier):
         self.weights_ = np.array(self.weights_, dtype=float, order="C")  # a caller may hold the old
         W = np.atleast_2d(self.weights_)
         D = (labels[:, None] == (np.arange(len(W)) if len(W) > 1 else 1)).view(np.int8)
-        epochs = self.max_epochs if whole_run else 1
-        try:
-            train_layer(W, X, D, float(self.rate), epochs, self.mistakes_, self.progress)
-        finally:
-            self.n_updates_ = sum(self.mistakes_)
+        work = len(X) * (W.size + 200)  # in an epoch; a unit takes NumPy about 5 ns
+        left, likely = self.max_epochs if whole_run else 1, 5  # it may converge at any time
+        X = np.require(X, np.float32 if np.can_cast(X.dtype, np.float32) else float, "C")
+        with progress_line(self.progress) as show:
+            while left:  # in slices that are short enough to be interrupted
+                if compiling_repays("rule", 2e-5 + 5e-9 * work, min(left, likely)):
+                    from .compiled.rule import epochs
+
+                    layer = W if len(W) > 1 else (W[0],)  # a tuple's length is known when compiling
+                    done = epochs(layer, X, D, float(self.rate), min(left, 1 + 10**9 // work))
+                else:
+                    done = [_epoch(W, X, D, float(self.rate))]
+                self.mistakes_ += done
+                self.n_updates_ += sum(done)
+                if not np.isfinite(W).all():
+                    raise ValueError("the weights overflow: scale the inputs down")
+                left = left - len(done) if done[-1] else 0
+                likely = max(5, done[-1])  # many mistakes take many epochs to put right
+                show(f"Epoch {self.n_epochs_:,}: {done[-1]:,} mistakes")
 
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
         self.weights_ = self._coefficients(state["weights_"], self.n_features_in_ + 1)
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _epoch(W: Array, X: Array, D: Array, rate: float) -> int:
+    """`rule.step` on each sample, in place. Returns the number of samples answered wrongly.
+
+    Only a mistake changes the weights, so several samples are answered at once, up to the first.
+    """
+    X, ahead = neuron.with_bias(X), 1 + min(32, 2000 // W.size)
+    mistakes = i = 0
+    while i < len(X):
+        errors = D[i : i + ahead] - (neuron.dot(W, X[i : i + ahead, None]) >= 0)
+        if len(wrong := errors.nonzero()[0]):
+            first = int(wrong[0])
+            W += rate * errors[first, :, None] * X[i + first]
+            mistakes, i = mistakes + 1, i + first + 1
+        else:
+            i += ahead
+    return mistakes

@@ -1,34 +1,27 @@
-"""A progress bar that appears only once a run has proved long."""
+"""A line of progress that appears only once a run has proved long."""
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
-from typing import Any, Self
 
 DELAY = 2.0  # seconds
 
 
-class Progress:
-    def __init__(self, total: int, unit: str, wanted: bool) -> None:
-        self.total, self.unit, self.wanted = total, unit, wanted
-        self.done, self.start = 0, 0.0
-        self.bar: Any = None
+@contextmanager
+def progress_line(wanted: bool) -> Iterator[Callable[[str], None]]:
+    """Gives a function that rewrites the line. The line is wiped at the end."""
+    due, width = 0.0, 0
 
-    def advance(self, count: int, note: str = "") -> None:
-        if not self.done:  # the first piece may include compiling, which says nothing of the rest
-            self.start = monotonic()
-        self.done += count
-        if self.bar is not None:
-            self.bar.set_postfix_str(note, refresh=False)
-            self.bar.update(count)
-        elif self.wanted and monotonic() - self.start >= DELAY:
-            from tqdm import tqdm
+    def show(text: str) -> None:
+        nonlocal due, width
+        due = due or monotonic() + DELAY  # from the first call: what came before may be compiling
+        if wanted and monotonic() >= due:
+            due, width = monotonic() + DELAY / 10, max(width, len(text))
+            print(text.ljust(width), end="\r", file=sys.stderr, flush=True)
 
-            self.bar = tqdm(
-                total=self.total, initial=self.done, unit=f" {self.unit}", leave=False, postfix=note
-            )
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        if self.bar is not None:
-            self.bar.close()
+    try:
+        yield show
+    finally:
+        if width:
+            print(" " * width, end="\r", file=sys.stderr, flush=True)

@@ -1,7 +1,7 @@
 """The S-A-R perceptron as a scikit-learn estimator."""
 
 from dataclasses import dataclass
-from math import isqrt, prod
+from math import isqrt
 from typing import Any, ClassVar
 
 import numpy as np
@@ -23,12 +23,12 @@ class SARPerceptron(Classifier):
     n_units, excitatory, inhibitory, theta, window, random_state: see `sar.random_wiring`.
     algorithm: "error-correcting", or "forced", which makes one pass.
     margin: in error correction, the share by which the right class's votes are cut.
-    lit_above: an S-element is lit where its pixel is above this.
+    lit_above: an S-element is lit where its pixel is above this; None chooses it in training.
     n_jobs: the threads that compute the A-layer; -1 for all cores. It changes no result.
-    progress: show a bar when a run takes long.
+    progress: say how far it is when a run takes long.
 
-    After `fit`: wiring_, lambdas_ (a row for each class, if more than two), classes_, n_epochs_,
-    n_updates_, mistakes_ (in each epoch), converged_.
+    After `fit`: wiring_, lambdas_ (a row for each class, if more than two), lit_above_, classes_,
+    n_epochs_, n_updates_, mistakes_ (in each epoch), converged_.
     """
 
     n_units: int = 512
@@ -40,7 +40,7 @@ class SARPerceptron(Classifier):
     margin: float = 0.0
     max_epochs: int = 100
     random_state: Any = 0
-    lit_above: float = 0.5
+    lit_above: float | None = None
     n_jobs: int = -1
     progress: bool = True
 
@@ -57,7 +57,7 @@ class SARPerceptron(Classifier):
         expect.whole("max_epochs", self.max_epochs)
         expect.whole("n_jobs", self.n_jobs, -1)
         expect.between("margin", self.margin, 0, 1)
-        expect.between("lit_above", self.lit_above)
+        expect.between("lit_above", self.lit_above or 0)
 
     def _start(self, X: Array, n_outputs: int) -> None:
         side = isqrt(X.shape[1])
@@ -69,7 +69,9 @@ class SARPerceptron(Classifier):
                 f"theta must be at most excitatory = {self.excitatory}, or no A-element can ever "
                 f"be excited; got {self.theta}"
             )
-        self.wiring_ = wiring
+        lit_above = _between_ink_and_paper(X) if self.lit_above is None else self.lit_above
+        _require_figures(X, lit_above)
+        self.wiring_, self.lit_above_ = wiring, lit_above
         self.lambdas_ = np.zeros((n_outputs, self.n_units) if n_outputs > 1 else self.n_units)
 
     def _train(self, X: Array, labels: Array, whole_run: bool) -> None:
@@ -90,8 +92,9 @@ class SARPerceptron(Classifier):
         retina = self.wiring_.retina
         if X.ndim == 3 and len(retina) == 2 and X.shape[1:] != retina:
             raise ValueError(f"expected images of shape {retina} as in training, got {X.shape[1:]}")
-        flat = X.reshape(len(X), prod(retina))
-        return ALayer(self.wiring_, flat, self.lit_above, self.n_jobs, self.progress)
+        lit_above = self.lit_above_ if self.lit_above is None else self.lit_above
+        _require_figures(X, lit_above)
+        return ALayer(self.wiring_, X.reshape(len(X), -1), lit_above, self.n_jobs, self.progress)
 
     def _state(self) -> dict[str, Any]:
         state = super()._state()
@@ -102,9 +105,31 @@ class SARPerceptron(Classifier):
         retina, theta = tuple(state["retina"].tolist()), state["theta"].item()
         self.wiring_ = sar.Wiring(retina, state["excitatory"], state["inhibitory"], theta)
         self.lambdas_ = self._coefficients(state["lambdas_"], self.wiring_.n_units)
+        self.lit_above_ = float(state.get("lit_above_", 0.5))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
         tags.classifier_tags.poor_score = True  # on the checks' data: two measurements, no image
         return tags
+
+
+def _between_ink_and_paper(X: Array) -> float:
+    """0.5 if it parts the typical dark pixel from the typical bright one, else the mid-range."""
+    pixels = X[:: 1 + X.size // 200_000].astype(float)
+    middle = float(pixels.min() + pixels.max()) / 2
+    dark, bright = pixels[pixels <= middle], pixels[pixels > middle]
+    parts = not bright.size or (np.mean(dark <= 0.5) >= 0.5 and np.mean(bright > 0.5) >= 0.5)
+    return 0.5 if parts else middle
+
+
+def _require_figures(X: Array, lit_above: float) -> None:
+    """Refuse images whose figures would all vanish. A few numbers a sample are no image."""
+    if X[0].size < 16 or X[0].min() <= lit_above < X[0].max():
+        return
+    low, high = X.min(), X.max()
+    if low < high and not low <= lit_above < high:
+        raise ValueError(
+            f"the retina sees no figure: the pixels run from {low:g} to {high:g}, and an S-element "
+            f"is lit above {lit_above:g}. Scale all images alike, or set lit_above"
+        )

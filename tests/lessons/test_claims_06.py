@@ -9,6 +9,7 @@ from lecture_cells import run_lecture
 
 from perceptron_lib import data, sar
 from perceptron_lib.checks.judge import judge
+from perceptron_lib.models.r_elements import learn
 from perceptron_lib.teaching.authoring.keys import caller, public_key
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
@@ -120,7 +121,7 @@ def test_the_challenge_trains_as_the_library_does():
     for m in range(machines):
         lambdas = np.zeros((12, 10))
         for _, i in product(range(3), range(40)):
-            sar.learn(lambdas, np.flatnonzero(A[i, m]), d[i, m], False, 0.5, 1.0)
+            learn(lambdas, np.flatnonzero(A[i, m]), d[i, m], False, 0.5)
         assert np.array_equal(together[m], lambdas.T)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.optimize import linprog
 
 from perceptron_lib import Perceptron, data, limits
 
@@ -40,6 +41,36 @@ def test_margins():
     assert limits.margin(*data.gate("AND"), [0, 3, 4]) == -0.8
     assert limits.novikoff_bound(*data.gate("XOR")) == np.inf
     assert not limits.separable(*data.iris("versicolor", "virginica"))
+
+
+@pytest.mark.parametrize(
+    ("X", "d", "answer"),
+    [
+        ([[1.7e9], [1.7e9 + 1]], [0, 1], True),
+        ([[0], [1e15], [1e15 + 1]], [0, 0, 1], True),
+        ([[0], [1e-30], [1]], [0, 1, 1], True),
+        ([[1.7e9], [1.7e9 + 1], [1.7e9 + 2]], [0, 1, 0], False),
+        ([[0.1, 0.2], [0.2, 0.3], [0.3, 0.4]], [0, 1, 0], False),  # on one line, as typed
+        ([[0.1, 0.2], [0.2, 0.3 + 1e-15], [0.3, 0.4]], [0, 1, 0], True),
+    ],
+)
+def test_separability_is_exact(X, d, answer):
+    assert limits.separable(X, d) == answer
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_separability_agrees_with_linear_programming_at_any_origin_and_scale(seed):
+    rng = np.random.default_rng(seed)
+    X, d = rng.integers(4, size=(7, 3)), rng.integers(2, size=7)
+    Z = np.insert(X, 0, 1, axis=1) * (2 * d - 1)[:, None]
+    answer = linprog(np.zeros(4), -Z, -np.ones(7), bounds=(None, None)).success
+    moved = X * 10 ** rng.integers(9, size=3) + rng.integers(10**12, size=3)
+    assert limits.separable(X, d) == limits.separable(moved, d) == answer
+    assert (limits.margin(X + 10**6, d) > 0) == answer
+
+
+def test_a_margin_far_from_the_origin():
+    assert limits.margin([[1.7e9], [1.7e9 + 1]], [0, 1]) == pytest.approx(0.5 / 1.7e9, 1e-5, 0)
 
 
 def test_raw_sonar_has_a_thin_margin(public_data):
@@ -120,6 +151,8 @@ def test_sonar_as_a_spreadsheet_saves_it(tmp_path):
         (lambda: data.iris("rose"), "setosa"),
         (lambda: data.distort(np.full((1, 4, 4), 255)), "from 0 to 1"),
         (lambda: limits.widest_weights(*data.gate("XOR")), "no margin"),
+        (lambda: limits.margin([[1e15], [1e15 + 1]], [0, 1]), "too thin"),
+        (lambda: limits.separable([[2**60], [2**60 + 1]], [0, 1]), "more digits"),
     ],
 )
 def test_bad_input(call, message):

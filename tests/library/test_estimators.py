@@ -142,20 +142,34 @@ def test_bad_data_leaves_a_trained_model_whole(Model, letters, X, y, message):
     assert model.score(*letters) == 1
 
 
-def test_a_long_run_shows_progress_and_can_be_interrupted(Model, engine, monkeypatch, capsys):
-    rng, calls, advance = np.random.default_rng(0), [], progress.Progress.advance
+def test_a_long_run_shows_progress_and_can_be_interrupted(Model, engine, monkeypatch):
+    rng, lines = np.random.default_rng(0), []
     X, y = rng.integers(2, size=(300, 4)), rng.integers(2, size=300)
 
-    def interrupt_the_second(*arguments):
-        calls.append(advance(*arguments))
-        if len(calls) == 2:
+    def interrupt_the_second(line, **_):
+        lines.append(line)
+        if len(lines) == 2:
             signal.raise_signal(signal.SIGINT)
 
     monkeypatch.setattr(progress, "DELAY", 0)
-    monkeypatch.setattr(progress.Progress, "advance", interrupt_the_second)
+    monkeypatch.setattr(progress, "print", interrupt_the_second, raising=False)
     model = Model(max_epochs=10**9)
     with pytest.raises(KeyboardInterrupt):
         model.fit(X, y)
-    assert "%|" in capsys.readouterr().err
+    assert lines[0].startswith("Epoch") and lines[-1].isspace()
     assert model.n_updates_ == sum(model.mistakes_) > 0 and not model.converged_
     assert model.decision_function(X).any()
+
+
+@pytest.mark.parametrize("coded", [[-1, 1], [1, 2], ["0", "1"], [-1, -1]])
+def test_score_refuses_labels_coded_another_way(Model, coded):
+    X, d = data.gate("OR")
+    with pytest.raises(ValueError, match=r"labels \[0, 1\] as in training, got"):
+        Model().fit(X, d).score(X, np.take(coded, d))
+
+
+def test_score_counts_a_class_that_training_never_saw_as_wrong(Model, letters):
+    X, labels = letters
+    model = Model().fit(X[labels < 2], labels[labels < 2])
+    assert model.score(X, labels) == pytest.approx(2 / 3)
+    assert model.score(X[labels == 1], [True] * 12) == 1

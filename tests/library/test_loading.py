@@ -30,19 +30,36 @@ def test_small_jobs_load_nothing_heavy():
 
 def test_a_run_that_will_be_long_is_compiled_after_its_first_epoch():
     code = (
-        "import numpy as np; from perceptron_lib import Perceptron, rule; plain = rule.epochs\n"
-        "import perceptron_lib.models.compiled.rule, perceptron_lib.models.training as training\n"
-        "class Spy: epochs = lambda *arguments: print('plain') or plain(*arguments)\n"
-        "training.rule = Spy; Perceptron().fit(np.ones((20_000, 2)), np.arange(20_000) % 2)"
+        "import numpy as np; from perceptron_lib.models import perceptron as p; plain = p._epoch\n"
+        "p._epoch = lambda *arguments: print('plain') or plain(*arguments)\n"
+        "p.Perceptron(progress=False).fit(np.ones((10_000, 2)), np.arange(10_000) % 2)"
     )
     assert python(code) == ["plain"]
 
 
+def test_large_jobs_give_the_same_results_without_numba_or_scikit_learn():
+    code = """
+import sys
+from perceptron_lib import Perceptron, SARPerceptron, data
+from perceptron_lib.models import compiled
+compiled.PATIENCE = -1
+images, labels = data.letters("ABC", 30, "heavy")
+X = images.reshape(90, -1) / 10
+for model in (Perceptron().fit(X, labels), SARPerceptron(margin=0.3).fit(X, labels)):
+    print(model.mistakes_, model.decision_function(X).tolist())
+try:
+    Perceptron().predict(X)
+except ValueError as error:
+    print(error, bool(sys.modules["numba"]))
+"""
+    *plain, loaded = python("import sys; sys.modules.update(numba=None, sklearn=None)" + code)
+    assert loaded == "False" and [*plain, "True"] == python(code)
+
+
 def test_data_stands_apart_from_the_algorithms():
     loaded = python("import sys; from perceptron_lib import data; print(*sys.modules)")
-    assert [name for name in loaded if name.startswith("perceptron_lib.")] == [
-        "perceptron_lib.data"
-    ]
+    ours = {name for name in loaded if name.startswith("perceptron_lib.")}
+    assert ours == {"perceptron_lib.data", "perceptron_lib._expect"}
 
 
 def test_compiled_code_is_cached_under_a_read_only_install(tmp_path):

@@ -72,7 +72,7 @@ def test_sonar(public_data):
 
 @quick
 @given(st.integers(0, 10**6), st.integers(1, 40), st.sampled_from([1, 0.1]), st.booleans())
-def test_fit_equals_the_naive_loop_to_the_last_bit(engine, seed, features, rate, single):
+def test_fit_equals_the_formula_and_a_naive_loop_bit_for_bit(engine, seed, features, rate, single):
     # Tenths give many sums that are 0 on paper, and round by the order of adding.
     rng = np.random.default_rng(seed)
     X = (rng.integers(-2, 3, (60, features)) / 10).astype(np.float32 if single else float)
@@ -80,6 +80,8 @@ def test_fit_equals_the_naive_loop_to_the_last_bit(engine, seed, features, rate,
     w0[0] = 0
     model = Perceptron(w0, max_epochs=6, rate=rate).fit(X, d)
     assert (model.weights_.tolist(), model.mistakes_) == naive(X, d, w0, 6, rate)
+    run = rule.train(X, d, w0, 6, rate)
+    assert (model.weights_.tolist(), model.mistakes_) == (run.weights.tolist(), run.mistakes)
 
 
 @quick

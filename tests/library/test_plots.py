@@ -77,3 +77,5 @@ def test_bad_input(ax):
         plots.points(np.eye(3), [0, 1, 1], ax=ax)
     with pytest.raises(ValueError, match="at most 100 images"):
         plots.retinas(np.zeros((101, 4, 4)), ax=ax)
+    with pytest.raises(ValueError, match="only 0 and 1, got -1"):
+        plots.decision_line([0, 1, -1], np.eye(2), [1, -1], ax=ax)

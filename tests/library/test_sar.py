@@ -73,7 +73,7 @@ def test_connections_are_distinct_even_and_inside_their_window():
     algorithm=st.sampled_from(sar.ALGORITHMS),
     margin=st.sampled_from([0, 0.1, 0.5]),
 )
-def test_fit_equals_the_naive_loop(
+def test_fit_equals_the_formulas_and_a_naive_loop(
     engine, seed, n, units, x, y, misses, classes, algorithm, margin
 ):
     rng = np.random.default_rng(seed)
@@ -85,6 +85,9 @@ def test_fit_equals_the_naive_loop(
     assert np.array_equal(model.lambdas_, lambdas) and model.mistakes_ == counts
     assert np.array_equal(model.decision_function(images), A @ lambdas.T)
     assert np.array_equal(model.predict(images), sar.response(lambdas, A))
+    if margin == 0 or algorithm == "forced":
+        run = sar.train(A, labels, algorithm, max_epochs=3)
+        assert np.array_equal(model.lambdas_, run.weights) and model.mistakes_ == run.mistakes
 
 
 @pytest.mark.parametrize("algorithm", sar.ALGORITHMS)
@@ -158,6 +161,35 @@ def test_flat_and_grey_images_give_the_same_machine():
     grey = (100 + images.reshape(20, -1)).astype(np.uint8)
     other = SARPerceptron(window=8, lit_above=100.5).fit(grey, labels)
     assert np.array_equal(model.lambdas_, other.lambdas_)
+
+
+@pytest.mark.parametrize(
+    ("paper", "ink", "noise"),
+    [(255, 20, 0), (235, 0, 20), (0, 235, 20), (0, 0.4, 0), (0.9, 0.6, 0.05), (-9, -1, 0)],
+)
+def test_scans_of_any_shades_are_read_as_their_figures(paper, ink, noise, tmp_path):
+    images, labels = data.letters("ABC", 10)
+    grain = np.random.default_rng(0).integers(21, size=images.shape) / 20
+    scans = np.where(images, ink, paper) + noise * grain
+    SARPerceptron().fit(scans, labels).save(tmp_path / "model")
+    model, clean = SARPerceptron.load(tmp_path / "model"), images if ink > paper else 1 - images
+    expected = SARPerceptron().fit(clean, labels).decision_function(clean)
+    assert np.array_equal(model.decision_function(scans), expected)
+    assert model.score(scans, labels) == 1
+
+
+def test_images_in_which_the_retina_sees_nothing_are_refused():
+    images, labels = data.letters("ABC", 2)
+    scans, model = 255 - 235 * images, SARPerceptron().fit(images, labels)
+    for call in (
+        lambda: model.predict(scans),
+        lambda: SARPerceptron().fit(scans, labels).predict(images),
+        lambda: model.set_params(lit_above=127).fit(images, labels),
+    ):
+        with pytest.raises(ValueError, match="sees no figure: the pixels run from"):
+            call()
+    assert model.set_params(lit_above=None).score(images, labels) == 1
+    assert model.predict(0 * images).tolist() == [0] * 6  # a blank page is a figure
 
 
 def test_mnist(public_data):

@@ -1,15 +1,16 @@
-"""Compiling with Numba, cached on disk."""
+"""Compiling with Numba, cached on disk, and two machine instructions that it has no words for."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-import numpy as np
-from numba import extending, njit
+from llvmlite import ir
+from numba import extending, njit, types
+from numba.core import cgutils
 
 # Numba notices a change to a kernel's own file only; ours take in code from these files too.
-_SOURCES = ("../../neuron.py", "../../rule.py", "../../sar.py", "jit.py", "vectors.py")
+_SOURCES = ("../r_elements.py", "jit.py")
 _VERSION = crc32(b"".join((Path(__file__).parent / name).read_bytes() for name in _SOURCES))
 
 # For code that allocates nothing: counting references to arrays would double a tick's time.
@@ -28,9 +29,21 @@ def kernel(function: Callable[..., Any]) -> Any:
         return njit(nogil=True)(function)
 
 
-@extending.register_jitable
-def aligned(count: int, dtype: Any) -> Any:
-    """An array, not yet filled, that starts where a cache line does."""
-    memory = np.empty(count + 64, dtype)
-    skip = (64 - np.intp(memory.ctypes.data) % 64) // memory.itemsize
-    return memory[skip : skip + count]
+@intrinsic
+def lowest_one(typing: Any, word: Any) -> Any:
+    """The place of the word's lowest 1."""
+    return word(word), lambda context, builder, _, args: builder.cttz(args[0], cgutils.true_bit)
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Ask for the memory 8 KiB beyond array[index]. Past the array's end this does nothing."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        entry = builder.gep(context.make_array(array)(context, builder, args[0]).data, args[1:])
+        soon, int32 = cgutils.pointer_add(builder, entry, 8192, cgutils.voidptr_t), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [soon.type, int32, int32, int32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [soon, int32(0), int32(3), int32(1)])
+
+    return types.void(array, types.intp), generate

@@ -1,4 +1,4 @@
-"""`sar.epoch`, compiled as it stands, over a table of coefficients laid out for speed."""
+"""`r_elements.epoch`, compiled as it stands, over a table of coefficients laid out for speed."""
 
 from math import inf
 from typing import Any
@@ -8,18 +8,14 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import overload, register_jitable
-from numba.np.numpy_support import carray
 
-from ... import sar
 from ..._expect import Array
-from . import rule  # noqa: F401  (it compiles rule.correction)
-from .jit import BARE, aligned, intrinsic, kernel
-from .vectors import INT32, address, arrays, prefetch, vector_at
+from .. import r_elements
+from .jit import BARE, intrinsic, kernel, prefetch
 
 LANES = 16  # R-elements that one vector instruction serves
-STRIDE = 8  # A-elements that one turn of the loop adds
 
-for _function in (sar.learn, sar.epoch):
+for _function in (r_elements.learn, r_elements.epoch):
     register_jitable(**BARE)(_function)
 
 
@@ -30,8 +26,9 @@ def table(lambdas: Array, dtype: Any) -> Array:
     """
     units, columns = lambdas.shape
     width = 1 if columns == 1 else (columns // LANES + 1) * LANES
-    rows: Array = aligned(units * width, dtype).reshape(units, width)
-    rows[:] = 0
+    memory = np.zeros(units * width + 64, dtype)
+    skip = -memory.ctypes.data % 64 // memory.itemsize
+    rows = memory[skip : skip + units * width].reshape(units, width)
     rows[:, :columns] = lambdas
     return rows[:, :columns]
 
@@ -54,34 +51,24 @@ def _add_rows(typing: Any, lambdas: Any, excited: Any, first: Any, u: Any) -> An
     whole = isinstance(lambdas.dtype, types.Integer)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        rows, units, column, out = arrays(context, builder, signature, args)
-        stored = ir.VectorType(context.get_data_type(lambdas.dtype), LANES)
-        doubles, index = ir.VectorType(ir.DoubleType(), LANES), column.type
-        total = cgutils.alloca_once_value(
-            builder, (ir.VectorType(INT32, LANES) if whole else doubles)(None)
+        rows, units, out = (
+            context.make_array(signature.args[k])(context, builder, args[k]) for k in (0, 1, 3)
         )
-        start, row_bytes = builder.gep(rows.data, [column]), builder.extract_value(rows.strides, 0)
-
-        def add(j: Any) -> None:
-            unit = builder.zext(builder.load(builder.gep(units.data, [j])), index)
-            row = cgutils.pointer_add(
-                builder, start, builder.mul(unit, row_bytes), stored.as_pointer()
-            )
+        stored = ir.VectorType(context.get_data_type(lambdas.dtype), LANES)
+        doubles = ir.VectorType(ir.DoubleType(), LANES)
+        wide = ir.VectorType(ir.IntType(32), LANES) if whole else doubles
+        total = cgutils.alloca_once_value(builder, wide(None))
+        start, row_bytes = builder.gep(rows.data, [args[2]]), builder.extract_value(rows.strides, 0)
+        with cgutils.for_range(builder, units.nitems) as loop:
+            unit = builder.zext(builder.load(builder.gep(units.data, [loop.index])), row_bytes.type)
+            offset = builder.mul(unit, row_bytes)
+            row = cgutils.pointer_add(builder, start, offset, stored.as_pointer())
             old, terms = builder.load(total), builder.load(row, align=2)
-            if whole:
-                builder.store(builder.add(old, builder.sext(terms, old.type)), total)
-            else:
-                builder.store(builder.fadd(old, terms), total)
-
-        rest = builder.and_(units.nitems, index(-STRIDE))
-        with cgutils.for_range_slice(builder, index(0), rest, index(STRIDE)) as (j, _):
-            prefetch(builder, units, j)  # the figures' lists follow each other
-            for k in range(STRIDE):
-                add(builder.add(j, index(k)))
-        with cgutils.for_range_slice(builder, rest, units.nitems, index(1)) as (j, _):
-            add(j)
+            new = builder.add(old, builder.sext(terms, wide)) if whole else builder.fadd(old, terms)
+            builder.store(new, total)
         sums = builder.sitofp(builder.load(total), doubles) if whole else builder.load(total)
-        builder.store(sums, vector_at(builder, out, column, doubles), align=8)
+        place = builder.bitcast(builder.gep(out.data, [args[2]]), doubles.as_pointer())
+        builder.store(sums, place, align=8)
 
     return types.void(lambdas, excited, types.intp, u), generate
 
@@ -89,11 +76,13 @@ def _add_rows(typing: Any, lambdas: Any, excited: Any, first: Any, u: Any) -> An
 # Below, `lambdas` is a pair: the table, and room for the sums, so that a tick allocates nothing.
 
 
-@overload(sar._sums, jit_options=BARE | {"_nrt": True})  # bare code may not return an array
+@overload(r_elements.sums, jit_options=BARE | {"_nrt": True})  # bare code may not return an array
 def _sums(lambdas: Any, excited: Any) -> Any:
     def loop(lambdas: Any, excited: Any) -> Any:
         rows, u = lambdas
         columns = rows.shape[1]
+        for j in range(0, len(excited), 32):  # the figures' lists follow each other
+            prefetch(excited, j)
         if columns == 1:
             total = 0.0
             for j in excited:
@@ -102,12 +91,12 @@ def _sums(lambdas: Any, excited: Any) -> Any:
         else:
             for first in range(0, columns, LANES):
                 _add_rows(rows, excited, first, u)
-        return carray(address(u), columns)  # u[:columns], but with no reference to count
+        return u[:columns]
 
     return loop
 
 
-@overload(sar._votes, jit_options=BARE)
+@overload(r_elements.votes, jit_options=BARE)
 def _votes(lambdas: Any, excited: Any, sign: Any) -> Any:
     def loop(lambdas: Any, excited: Any, sign: Any) -> Any:
         rows, total = lambdas[0], 0.0
@@ -118,11 +107,11 @@ def _votes(lambdas: Any, excited: Any, sign: Any) -> Any:
     return loop
 
 
-@overload(sar._move, jit_options=BARE)
-def _move(lambdas: Any, excited: Any, k: Any, step: Any) -> Any:
-    def loop(lambdas: Any, excited: Any, k: Any, step: Any) -> None:
+@overload(r_elements.move, jit_options=BARE)
+def _move(lambdas: Any, excited: Any, k: Any, sign: Any) -> Any:
+    def loop(lambdas: Any, excited: Any, k: Any, sign: Any) -> None:
         rows = lambdas[0]
-        change = rows.dtype.type(step)
+        change = rows.dtype.type(sign)
         for j in excited:
             rows[j, k] += change
 
@@ -131,16 +120,16 @@ def _move(lambdas: Any, excited: Any, k: Any, step: Any) -> Any:
 
 @kernel
 def epoch(rows: Any, starts: Any, units: Any, labels: Any, forced: bool, margin: float) -> int:
-    lambdas: Any = rows, aligned(rows.shape[1] + LANES, np.float64)
-    return sar.epoch(lambdas, starts, units, labels, forced, margin)
+    lambdas: Any = rows, np.empty(rows.shape[1] + LANES)
+    return r_elements.epoch(lambdas, starts, units, labels, forced, margin)
 
 
 @kernel
 def r_sums(rows: Any, starts: Any, units: Any) -> Any:
-    lambdas: Any = rows, aligned(rows.shape[1] + LANES, np.float64)
+    lambdas: Any = rows, np.empty(rows.shape[1] + LANES)
     sums = np.empty((len(starts) - 1, rows.shape[1]))
     for i in range(len(sums)):
-        u = sar._sums(lambdas, units[starts[i] : starts[i + 1]])
+        u = r_elements.sums(lambdas, units[starts[i] : starts[i + 1]])
         for k in range(len(u)):
             sums[i, k] = u[k]
     return sums
