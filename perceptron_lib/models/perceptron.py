@@ -58,24 +58,26 @@ class Perceptron(Classifier):
         self.weights_ = np.array(self.weights_, dtype=float, order="C")  # a caller may hold the old
         W = np.atleast_2d(self.weights_)
         D = (labels[:, None] == (np.arange(len(W)) if len(W) > 1 else 1)).view(np.int8)
-        work = len(X) * (W.size + 200)  # in an epoch; a unit takes NumPy about 5 ns
-        left, likely = self.max_epochs if whole_run else 1, 5  # it may converge at any time
         X = np.require(X, np.float32 if np.can_cast(X.dtype, np.float32) else float, "C")
+        seconds = len(X) * min(5e-7 + 5e-8 * W.size, 5e-6 + 5e-9 * W.size)  # of a plain epoch
+        left, likely = self.max_epochs if whole_run else 1, 5  # it may converge at any time
         with progress_line(self.progress) as show:
             while left:  # in slices that are short enough to be interrupted
-                if compiling_repays("rule", 2e-5 + 5e-9 * work, min(left, likely)):
+                count = min(left, 1 + int(0.001 / seconds))
+                if compiling_repays("rule", seconds * count, min(left // count, likely)):
                     from .compiled.rule import epochs
 
+                    counts = np.empty(min(left, 1 + int(10 / seconds)), dtype=int)
                     layer = W if len(W) > 1 else (W[0],)  # a tuple's length is known when compiling
-                    done = epochs(layer, X, D, float(self.rate), min(left, 1 + 10**9 // work))
+                    done = counts[: epochs(layer, X, D, float(self.rate), counts)].tolist()
                 else:
-                    done = [_epoch(W, X, D, float(self.rate))]
+                    done = _plain_epochs(W, X, D, float(self.rate), count)
                 self.mistakes_ += done
                 self.n_updates_ += sum(done)
                 if not np.isfinite(W).all():
                     raise ValueError("the weights overflow: scale the inputs down")
                 left = left - len(done) if done[-1] else 0
-                likely = max(5, done[-1])  # many mistakes take many epochs to put right
+                likely = max(5, done[-1] // count)  # many mistakes take many epochs to put right
                 show(f"Epoch {self.n_epochs_:,}: {done[-1]:,} mistakes")
 
     def _restore(self, state: dict[str, Any]) -> None:
@@ -84,19 +86,17 @@ class Perceptron(Classifier):
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _epoch(W: Array, X: Array, D: Array, rate: float) -> int:
-    """`rule.step` on each sample, in place. Returns the number of samples answered wrongly.
-
-    Only a mistake changes the weights, so several samples are answered at once, up to the first.
-    """
-    X, ahead = neuron.with_bias(X), 1 + min(32, 2000 // W.size)
-    mistakes = i = 0
-    while i < len(X):
-        errors = D[i : i + ahead] - (neuron.dot(W, X[i : i + ahead, None]) >= 0)
-        if len(wrong := errors.nonzero()[0]):
-            first = int(wrong[0])
-            W += rate * errors[first, :, None] * X[i + first]
-            mistakes, i = mistakes + 1, i + first + 1
-        else:
-            i += ahead
-    return mistakes
+def _plain_epochs(W: Array, X: Array, D: Array, rate: float, count: int) -> list[int]:
+    """The mistakes in one epoch or more, up to `count`, without Numba. Changes W in place."""
+    if W.size < 100:  # on so few numbers, Python's own loops are faster than NumPy
+        rows, counts = W.tolist(), [0] * count
+        del counts[rule.epochs(rows, X.tolist(), D.tolist(), rate, counts) :]
+        W[:] = rows
+        return counts
+    mistakes = 0
+    for x, d in zip(neuron.with_bias(X), D, strict=True):
+        errors = d - (neuron.dot(W, x) >= 0)
+        if errors.any():
+            W += rate * errors[:, None] * x
+            mistakes += 1
+    return [mistakes]

@@ -96,7 +96,7 @@ def _trial(wiring: tuple[int, ...], seed: int) -> tuple[float, float]:
 
 
 def _train_side_by_side(A: Any, d: Any) -> Any:
-    """What `sar.learn` does, for all machines at once. A is (ticks, machines, A-elements)."""
+    """`digit_step` on each tick, for all machines at once. A is (ticks, machines, A-elements)."""
     lambdas = np.zeros((MACHINES, 10, A.shape[2]), np.float32)
     rows, starts = lambdas.reshape(10 * MACHINES, -1), 10 * np.arange(MACHINES)
     for _ in range(EPOCHS):

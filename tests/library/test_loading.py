@@ -30,9 +30,9 @@ def test_small_jobs_load_nothing_heavy():
 
 def test_a_run_that_will_be_long_is_compiled_after_its_first_epoch():
     code = (
-        "import numpy as np; from perceptron_lib.models import perceptron as p; plain = p._epoch\n"
-        "p._epoch = lambda *arguments: print('plain') or plain(*arguments)\n"
-        "p.Perceptron(progress=False).fit(np.ones((10_000, 2)), np.arange(10_000) % 2)"
+        "import numpy as np; from perceptron_lib.models import perceptron as p\n"
+        "plain = p._plain_epochs; p._plain_epochs = lambda *a: print('plain') or plain(*a)\n"
+        "p.Perceptron().fit(np.ones((20_000, 2)), np.arange(20_000) % 2)"
     )
     assert python(code) == ["plain"]
 

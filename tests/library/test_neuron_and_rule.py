@@ -71,7 +71,7 @@ def test_sonar(public_data):
 
 
 @quick
-@given(st.integers(0, 10**6), st.integers(1, 40), st.sampled_from([1, 0.1]), st.booleans())
+@given(st.integers(0, 10**6), st.integers(1, 140), st.sampled_from([1, 0.1]), st.booleans())
 def test_fit_equals_the_formula_and_a_naive_loop_bit_for_bit(engine, seed, features, rate, single):
     # Tenths give many sums that are 0 on paper, and round by the order of adding.
     rng = np.random.default_rng(seed)
@@ -96,10 +96,11 @@ def test_training_and_predicting_round_a_tie_the_same_way(engine, seed, features
     assert model.predict(X).tolist() == d
 
 
-def test_each_neuron_of_a_layer_learns_for_itself(engine):
+@pytest.mark.parametrize("inputs", [9, 50])
+def test_each_neuron_of_a_layer_learns_for_itself(engine, inputs):
     rng = np.random.default_rng(0)
-    X, labels = rng.normal(size=(50, 9)), rng.integers(3, size=50)
-    W0 = rule.random_weights(9, 3, seed=4)
+    X, labels = rng.normal(size=(50, inputs)), rng.integers(3, size=50)
+    W0 = rule.random_weights(inputs, 3, seed=4)
     model = Perceptron("random", max_epochs=5, random_state=4).fit(X, labels)
     assert model.weights_.tolist() == [naive(X, labels == k, W0[k], 5)[0] for k in range(3)]
     run = rule.train(X, np.eye(3)[labels], W0, 5)

@@ -70,6 +70,18 @@ def test_chosen_lessons_run_from_the_unpacked_zip_alone(tmp_path, monkeypatch):
     assert set(links) == {"01-neuron/01-neuron.ipynb"}
 
 
+def test_the_handout_brings_the_data_that_would_need_scikit_learn(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("handout")
+    shutil.unpack_archive("perceptron-course.zip")
+    script = (
+        "import sys; sys.modules['sklearn'] = None; from perceptron_lib import data\n"
+        "print(data.iris()[0].shape, data.digits()[0].shape)"
+    )
+    said = subprocess.check_output([sys.executable, "-c", script], cwd="perceptron-course")
+    assert said.strip() == b"(150, 4) (1797, 16, 16)"
+
+
 def test_a_class_hands_out_its_release_and_nothing_near_it(room):
     release = Path("release", LESSON)
     (release / "answers.txt").write_text("left here by mistake")

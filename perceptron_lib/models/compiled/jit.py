@@ -10,7 +10,7 @@ from numba import extending, njit, types
 from numba.core import cgutils
 
 # Numba notices a change to a kernel's own file only; ours take in code from these files too.
-_SOURCES = ("../r_elements.py", "jit.py")
+_SOURCES = ("../../rule.py", "../r_elements.py", "jit.py")
 _VERSION = crc32(b"".join((Path(__file__).parent / name).read_bytes() for name in _SOURCES))
 
 # For code that allocates nothing: counting references to arrays would double a tick's time.

@@ -1,19 +1,22 @@
-"""The perceptron rule, compiled."""
+"""`rule.epochs`, compiled as it stands, with a faster sum that has the same sign."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from numba import njit
+from numba.extending import overload, register_jitable
 
+from ... import rule
 from .jit import BARE, kernel, prefetch
 
 FEW = 8  # fewer inputs than this are fastest added in order
 
-_inlined: Callable[..., Callable[[Any], Any]] = partial(njit, **BARE)
+for _function in (rule.epoch, rule.epochs):
+    register_jitable(**BARE)(_function)
+
+_in_order: Any = njit(**BARE)(rule._sum)
 
 
-@_inlined(fastmath={"reassoc"})
+@register_jitable(fastmath={"reassoc"}, **BARE)
 def _in_any_order(w: Any, x: Any) -> Any:
     u, size = w[0], abs(w[0])
     for j in range(len(x)):
@@ -22,42 +25,21 @@ def _in_any_order(w: Any, x: Any) -> Any:
     return u, size
 
 
-@_inlined()
-def _fires(w: Any, x: Any) -> Any:
-    if len(x) >= FEW:
-        u, size = _in_any_order(w, x)
-        # Beyond this bound on the rounding error, every order of adding gives the same sign.
-        if abs(u) > 5e-16 * len(w) * size:
-            return u >= 0
-    u = w[0]
-    for j in range(len(x)):
-        u += w[j + 1] * x[j]
-    return u >= 0
+@overload(rule._sum, jit_options=BARE)
+def _sum(w: Any, x: Any) -> Any:
+    def with_the_same_sign(w: Any, x: Any) -> Any:
+        if len(x) >= FEW:
+            for j in range(0, min(len(x), 256), 8):  # in long rows the processor looks ahead itself
+                prefetch(x, j)
+            u, size = _in_any_order(w, x)
+            # Beyond this bound on the rounding error, every order of adding gives the same sign.
+            if abs(u) > 5e-16 * len(w) * size:
+                return u
+        return _in_order(w, x)
 
-
-@_inlined()
-def _epoch(W: Any, X: Any, D: Any, rate: float) -> int:
-    mistakes = 0
-    for i in range(len(X)):
-        x, wrong = X[i], False
-        for j in range(0, min(len(x), 256), 8):  # the processor looks ahead in long rows itself
-            prefetch(x, j)
-        for k in range(len(W)):
-            w = W[k]
-            error = D[i, k] - _fires(w, x)
-            if error != 0:
-                wrong = True
-                w[0] += rate * error
-                for j in range(len(x)):
-                    w[j + 1] += rate * error * x[j]
-        mistakes += wrong
-    return mistakes
+    return with_the_same_sign
 
 
 @kernel
-def epochs(W: Any, X: Any, D: Any, rate: float, count: int) -> list[int]:
-    """The mistakes in each of `count` epochs, up to the first with none. Changes W in place."""
-    mistakes = [_epoch(W, X, D, rate)]
-    while mistakes[-1] and len(mistakes) < count:
-        mistakes.append(_epoch(W, X, D, rate))
-    return mistakes
+def epochs(W: Any, X: Any, D: Any, rate: float, mistakes: Any) -> int:
+    return rule.epochs(W, X, D, rate, mistakes)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...checks.key import PUBLIC_FILE
+from ...data import files_to_pack
 from ..classroom.folder import CONFIG_FILE, Classroom
 from ..classroom.names import resolve
 from ..errors import CourseError
@@ -49,6 +50,7 @@ def pack(typed: Sequence[str], target: Path) -> list[str]:
     for path in _visible(PROJECT / "perceptron_lib"):
         if path.suffix in _LIBRARY:
             files[path.relative_to(PROJECT).as_posix()] = path.read_bytes()
+    files |= {f"perceptron_lib/{path}": content for path, content in files_to_pack().items()}
     files["course/index.ipynb"] = _index(names)
     for name in names:
         files |= {f"course/{name}/{path}": data for path, data in _lesson(folders[name]).items()}
