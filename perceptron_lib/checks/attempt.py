@@ -1,225 +1,141 @@
 """Call a student's function once, and report what became of the call."""
 
-import contextlib
-import dis
+import errno
 import inspect
-import io
 import linecache
 import math
 import sys
 import threading
-import time
 import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
-from types import CodeType, FrameType
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
+from .messages import Message, message
 from .values import NotPlain, plain
+from .watch import Watch
 
-SECONDS = 3.0
+LINES = 3_000_000  # for a call, unless its exercise needs far fewer
+SECONDS = 60.0  # of processor time: the generous clock behind the count
 Kind = Literal["value", "blank", "error", "signature", "strange", "library", "endless", "stopped"]
 
-# Widgets call answers from a thread of their own, and there is only one sys.stdout to redirect.
+# Widgets call answers from a thread of their own, and all threads share the standard streams.
 _ONE_AT_A_TIME = threading.RLock()
-_OPEN_MODULES = tuple(f"perceptron_lib.{name}" for name in ("data", "plots", "checks", "teaching"))
-_CLOSED_MODULES = ("perceptron_lib.", "sklearn.linear_model", "sklearn.neural_net", "sklearn.svm")
 
 
 @dataclass
-class Outcome:
+class Reply:
     """What one call gave: a plain value, or the reason why there is none."""
 
     kind: Kind
     value: Any = None
-    message: str = ""
+    why: Message = field(default_factory=dict)
     changed: list[int] = field(default_factory=list)  # positions of the arguments it altered
     printed: str = ""
-    lines: int = 0  # how many of its own lines it ran, where they were counted
+    lines: int = 0  # how many of its own lines it ran
 
 
-def endless(seconds: float) -> str:
-    when = f"after {seconds:g} seconds" if seconds else "when it had run far longer than it needs"
-    return f"Your function was stopped {when}. Look for a loop that has no way to end."
-
-
-class Printout(io.TextIOBase):
-    """Keeps the start of what is printed, so that a flood costs no memory."""
+class Printout:
+    """The start of what one thread prints, so that a flood costs no memory."""
 
     def __init__(self, limit: int = 1000) -> None:
-        self.text, self.limit = "", limit
-        self.thread = threading.get_ident()
-        self.stdout: Any = sys.stdout
-        while isinstance(self.stdout, Printout):
-            self.stdout = self.stdout.stdout
+        self.text, self.limit, self.thread = "", limit, threading.get_ident()
 
-    def write(self, text: str) -> int:
+    def write(self, elsewhere: Any, text: str) -> Any:
         if threading.get_ident() != self.thread:  # a cell that runs while a widget is at work
-            self.stdout.write(text)
-        elif len(self.text) < self.limit:
+            return elsewhere(text)
+        if len(self.text) < self.limit:
             self.text += text[: self.limit - len(self.text)]
         return len(text)
 
-
-class _Stop(BaseException):
-    """Thrown into the student's code to end it."""
-
-    def __init__(self, watch: "Watch", frame: FrameType) -> None:
-        self.watch, self.frame = watch, frame
-
-    def __del__(self) -> None:
-        # Python switches tracing off when a tracer raises. If a bare `except` has just
-        # swallowed this exception, switch it on again, and the next line throws another.
-        if self.watch.active:
-            self.watch.resume(self.frame)
-
-
-class Watch:
-    """A tracer that ends endless loops and notices calls into the library.
-
-    It needs no signal, thread or second process, so it works alike on every system.
-    """
-
-    def __init__(self, home: object, seconds: float, lines: float, library: bool) -> None:
-        self.home, self.lines, self.library = home, lines, library
-        self.timed = min(seconds, lines) < math.inf
-        self.seconds = seconds
-        self.active = self.expired = False
-        self.borrowed, self.count = "", 0
-
-    def __enter__(self) -> None:
-        self.previous = sys.gettrace(), threading.gettrace()
-        self.active, self.deadline = True, time.monotonic() + self.seconds
-        if not self.library:
-            threading.settrace(self.on_call)
-        sys.settrace(self.on_call)
-
-    def __exit__(self, error: object, *_: object) -> None:
-        self.active = False
-        if sys.gettrace() != self.on_call and not (error or self.expired):
-            self.borrowed = self.borrowed or "sys.settrace"
-        sys.settrace(self.previous[0])
-        if not self.library:
-            threading.settrace(self.previous[1])
-
-    def resume(self, frame: FrameType | None) -> None:
-        sys.settrace(self.on_call)
-        while frame:
-            if frame.f_globals is self.home:
-                frame.f_trace = self.on_line
-            frame = frame.f_back
-
-    def on_call(self, frame: FrameType, event: str, argument: object) -> Any:
-        module = frame.f_globals.get("__name__")
-        if isinstance(module, str) and module.startswith(_CLOSED_MODULES):
-            self.borrowed = self.borrowed or _borrowed(frame)
-        if not self.timed or frame.f_globals is not self.home:
-            return None
-        # `while True: pass` is one instruction that jumps to itself, and starts no new line.
-        frame.f_trace = self.on_line
-        frame.f_trace_opcodes = _spins(frame.f_code)
-        return self.on_line
-
-    def on_line(self, frame: FrameType, event: str, argument: object) -> Any:
-        self.count += 1
-        if self.count > self.lines or time.monotonic() > self.deadline:
-            self.expired = True
-            raise _Stop(self, frame)
-        return self.on_line
+    @contextmanager
+    def listening(self, *streams: Any) -> Iterator[None]:
+        """The streams themselves stay in place: the kernel tells them which cell is running."""
+        writers = [(stream, stream.write) for stream in streams]
+        for stream, write in writers:
+            stream.write = partial(self.write, write)
+        try:
+            yield
+        finally:
+            for stream, write in writers:
+                stream.write = write
 
 
-@lru_cache(256)
-def _spins(code: CodeType) -> bool:
-    steps = dis.get_instructions(code)
-    return any(step.opname == "JUMP_BACKWARD" and step.argval == step.offset for step in steps)
-
-
-def _borrowed(frame: FrameType) -> str:
-    """The library function that `frame` runs, unless an import, data or a plot asked for it."""
-    name = f"{frame.f_globals['__name__']}.{frame.f_code.co_qualname}"
-    for caller, _ in traceback.walk_stack(frame):
-        if caller.f_code is attempt.__code__:
-            break
-        if str(caller.f_globals.get("__name__")).startswith((*_OPEN_MODULES, "importlib")):
-            return ""
-    return name
-
-
-def explain(error: BaseException, home: object) -> str:
-    """An exception in a line or two, pointing at the last of the student's own lines."""
-    if isinstance(error, SyntaxError) and error.text:
-        text = error.text.strip()[:200]
-        return f"{type(error).__name__}: {error.msg}\nIn line {error.lineno} of the cell: {text}"
-    return f"{type(error).__name__}: {str(error)[:300]}".removesuffix(": ") + _place(error, home)
-
-
-def _place(error: BaseException, home: object) -> str:
+def explain(error: BaseException, home: object) -> Message:
+    """An exception, with the last of the student's own lines that it passed through."""
+    text = f"{type(error).__name__}: {str(error)[:300]}".removesuffix(": ")
     own = [(f, n) for f, n in traceback.walk_tb(error.__traceback__) if f.f_globals is home]
-    if not own:
-        return ""
-    frame, number = own[-1]
-    line = linecache.getline(frame.f_code.co_filename, number or 0).strip()[:200]
-    return f"\nIn line {number} of the cell" + (f": {line}" if line else ".")
+    found = message("error", text=text)
+    if isinstance(error, SyntaxError) and error.text:
+        text, code = f"{type(error).__name__}: {error.msg}", error.text
+        found = message("error_at", text=text, line=error.lineno, code=code.strip()[:200])
+    elif own and (code := linecache.getline(own[-1][0].f_code.co_filename, own[-1][1] or 0)):
+        found = message("error_at", text=text, line=own[-1][1], code=code.strip()[:200])
+    no_room = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    # On another computer, the same code may well run.
+    return found | {"lacking": no_room or isinstance(error, ImportError | FileNotFoundError)}
 
 
 def attempt(
     function: Any,
     args: Sequence[Any],
     *,
-    seconds: float = SECONDS,
     lines: float = math.inf,
+    seconds: float = 3.0,
     library: bool = True,
     arrays: bool = False,
-) -> Outcome:
-    """Run `function(*args)` for at most `seconds`, or `lines` lines of its own code.
+) -> Reply:
+    """Run `function(*args)` for at most `lines` of its own code, or `seconds` of computing.
 
     Without `library`, an answer that has the library or scikit-learn do its work is refused.
     An answer that takes no arguments may also be a bare value.
     """
     home = getattr(inspect.unwrap(function), "__globals__", vars(sys.modules["__main__"]))
     before = [arg.copy() if isinstance(arg, np.ndarray) else None for arg in args]
-    watch, printout = Watch(home, seconds, lines, library), Printout()
+    watch, printout, printed = Watch(home, lines, seconds, library), Printout(), ""
     try:
         with (
             _ONE_AT_A_TIME,
-            contextlib.redirect_stdout(printout),
-            contextlib.redirect_stderr(printout),
+            printout.listening(sys.stdout, sys.stderr),
             warnings.catch_warnings(action="ignore"),
             watch,
         ):
-            value = function(*args) if callable(function) or args else function
-        outcome = Outcome("value", plain(value, arrays=arrays))
+            printout.text = ""  # a debugger complains whenever the tracer changes
+            try:
+                value = function(*args) if callable(function) or args else function
+            finally:
+                printed = printout.text
+        reply = Reply("value", plain(value, arrays=arrays))
     except KeyboardInterrupt:  # somebody has pressed Stop, or Ctrl+C
         raise
     except BaseException as error:
-        outcome = _failure(error, home)
-    if watch.expired:
-        outcome = Outcome("endless", message=endless(0 if watch.count > lines else seconds))
-    elif watch.borrowed and not library:
-        message = f"Your answer calls {watch.borrowed}. This exercise asks for your own work."
-        outcome = Outcome("library", message=message)
-    outcome.printed, outcome.lines = printout.text, watch.count
-    outcome.changed = [
+        reply = _failure(error, home)
+    if watch.stopped:
+        reply = Reply("endless", why=watch.stopped)
+    elif watch.borrowed:
+        reply = reply if library else Reply("library", why=message("library", name=watch.borrowed))
+    reply.printed, reply.lines = printed, watch.count
+    reply.changed = [
         i for i, old in enumerate(before) if old is not None and not np.array_equal(old, args[i])
     ]
-    return outcome
+    return reply
 
 
-def _failure(error: BaseException, home: object) -> Outcome:
+def _failure(error: BaseException, home: object) -> Reply:
     if isinstance(error, NotPlain):
-        return Outcome("strange", message=f"Your function returned {error}.")
+        return Reply("strange", why=error.args[0])
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][1:]
     if isinstance(error, TypeError) and not frames:
-        return Outcome("signature", message=str(error)[:300])
+        return Reply("signature", why=message("quoted", text=str(error)[:300]))
+    if isinstance(error, NotImplementedError) and len(frames) == 1:
+        return Reply("blank", why=message("half_written"))
     if isinstance(error, NotImplementedError) and frames:
-        name = frames[-1].f_code.co_name
-        if len(frames) == 1:
-            return Outcome("blank")
-        return Outcome("error", message=f"Your function calls {name}, which is not written yet.")
+        return Reply("error", why=message("calls_unwritten", name=frames[-1].f_code.co_name))
     # The value is what a known mistake is recognised by, so it holds no version's wording.
     missing = f" {error.name}" if isinstance(error, AttributeError) else ""
-    return Outcome("error", type(error).__name__ + missing, explain(error, home))
+    return Reply("error", type(error).__name__ + missing, explain(error, home))

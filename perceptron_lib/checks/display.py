@@ -4,10 +4,11 @@ from base64 import b64encode
 from html import escape
 
 from .judge import Verdict
+from .key import Advice, Key
+from .messages import message, say
 from .sketch import sketch
 from .values import spelled
 
-WORDS = {"right": "Right", "wrong": "Wrong", "blank": "Not attempted"}
 COLOURS = {"right": "#009e73", "wrong": "#d55e00", "blank": "#888"}
 _CODE = "margin:0;padding:0;background:none;white-space:pre-wrap;overflow-wrap:anywhere"
 
@@ -17,9 +18,15 @@ def _rows(verdict: Verdict) -> dict[str, str]:
     return rows | ({"you printed": verdict.printed.rstrip()} if verdict.printed else {})
 
 
-def as_text(name: str, verdict: Verdict) -> str:
+def explanation(verdict: Verdict, advice: Advice) -> str:
+    known = [advice[id][1] for id in verdict.mistakes if id in advice]
+    return "\n".join([*known, *map(say, verdict.messages)])
+
+
+def as_text(verdict: Verdict, key: Key) -> str:
     rows = [f"  {label}: {text}" for label, text in _rows(verdict).items()]
-    return "\n".join([f"{name}: {WORDS[verdict.status]}. {verdict.message}".rstrip(), *rows])
+    head = f"{key.name}: {say(message(verdict.status))}. {explanation(verdict, key.advice)}"
+    return "\n".join([head.rstrip(), *rows])
 
 
 def panel(colour: str, html: str) -> str:
@@ -27,9 +34,9 @@ def panel(colour: str, html: str) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{html}</div>'
 
 
-def as_html(verdict: Verdict, more: str = "") -> str:
-    message = escape(verdict.message).replace("\n", "<br>")
-    html = f"<b>{WORDS[verdict.status]}.</b> {message}"
+def as_html(verdict: Verdict, advice: Advice, more: str = "") -> str:
+    words = escape(explanation(verdict, advice)).replace("\n", "<br>")
+    html = f"<b>{say(message(verdict.status))}.</b> {words}"
     if verdict.given:
         html += '<div style="margin-top:.5em">The smallest input on which it fails:</div>'
     for label, text in _rows(verdict).items():

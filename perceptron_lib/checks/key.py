@@ -1,7 +1,6 @@
 """An answer key: the cases of an exercise and what they must give, but no answer's code."""
 
 import json
-from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
@@ -9,14 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from .values import restore
+from .attempt import LINES
+from .messages import Message, message
+from .values import plain, restore
 
 PUBLIC_FILE = "checks.json"
 HIDDEN_FOLDER = "keys"
-FORMAT = 1
+RECORD = "application/vnd.perceptron.check+json"  # the kind of output that a check leaves
+FORMAT = 2
 
 SAMPLES = ("X", "A", "d", "labels")
 EPOCHS = "max_epochs"
+
+Advice = dict[str, list[str]]  # by a known mistake's id: its label, and what the student is told
 
 
 @dataclass
@@ -27,14 +31,15 @@ class Key:
     parameters: list[str]
     cases: list[list[Any]]  # smallest first
     expected: list[Any] = field(default_factory=list)  # for each case, where it may be shown
-    steps: list[dict[str, Any]] = field(default_factory=list)  # for each case, see `shorter_runs`
+    steps: list[list[Any]] = field(default_factory=list)  # for each case, see `shorter_runs`
     sealed: list[str] = field(default_factory=list)  # digests of a value that is never shown
-    form: str = ""  # the shape of the sealed value
+    shape: Message = field(default_factory=dict)  # of the sealed value
     decimals: int = 6
     properties: str = ""  # source of the module that judges, where many answers are right
     seed: int = 0
-    mistakes: dict[str, list[str]] = field(default_factory=dict)  # digest: label, advice
-    endless: list[int] = field(default_factory=list)  # cases on which a known mistake never ends
+    mistakes: dict[str, str] = field(default_factory=dict)  # digest of the replies: id
+    advice: Advice = field(default_factory=dict)
+    lines: int = LINES  # that one call may run
     hints: list[str] = field(default_factory=list)
     may_change: list[str] = field(default_factory=list)
     library: bool = False
@@ -42,7 +47,7 @@ class Key:
     def arguments(self, case: int) -> list[Any]:
         return list(restore(self.cases[case]))
 
-    def shorter_runs(self, case: int) -> list[tuple[str, list[Any]]]:
+    def shorter_runs(self, case: int) -> list[tuple[Message, list[Any]]]:
         """A training case cut short after each sample of epoch 1, then after each epoch."""
         given = dict(zip(self.parameters, self.arguments(case), strict=True))
         samples = [name for name in SAMPLES if isinstance(given.get(name), np.ndarray)]
@@ -51,11 +56,11 @@ class Key:
         runs, noun = [], "figure" if "A" in given else "sample"
         once = {EPOCHS: 1} if EPOCHS in given else {}
         for n in range(1, min(len(given[samples[0]]), 20) + 1):
-            runs.append((f"{noun} {n}", given | once | {name: given[name][:n] for name in samples}))
+            first = {name: given[name][:n] for name in samples}
+            runs.append((message(noun, number=n), given | once | first))
         for n in range(1, min(given.get(EPOCHS, 0), 12) + 1):
-            runs.append((f"epoch {n}", given | {EPOCHS: n}))
-        # Copies, since an answer may update its arguments in place.
-        return [(label, deepcopy(list(run.values()))) for label, run in runs]
+            runs.append((message("epoch", number=n), given | {EPOCHS: n}))
+        return [(end, plain(list(run.values()), arrays=True)) for end, run in runs]
 
 
 def dump_keys(keys: list[Key], **more: Any) -> str:
@@ -77,4 +82,17 @@ def _load(path: Path, modified: int) -> dict[str, Key]:
             f"{path} was made by a later version of the course than the one installed here. "
             "Install that version: it comes with the newest handout."
         )
-    return {fields["name"]: Key(**fields) for fields in stored["exercises"]}
+    keys = (
+        map(_from_format_1, stored["exercises"]) if stored["format"] == 1 else stored["exercises"]
+    )
+    return {fields["name"]: Key(**fields) for fields in keys}
+
+
+def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """It kept words where there are now ids."""
+    ids = {tuple(words): digest for digest, words in fields["mistakes"].items()}
+    return {name: fields[name] for name in fields.keys() - {"form", "endless"}} | {
+        "steps": [list(results.values()) for results in fields["steps"]],
+        "mistakes": {digest: ids[tuple(words)] for digest, words in fields["mistakes"].items()},
+        "advice": {id: list(words) for words, id in ids.items()},
+    }

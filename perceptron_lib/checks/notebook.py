@@ -10,10 +10,11 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from .attempt import attempt
-from .display import COLOURS, WORDS, as_html, as_text, panel
-from .judge import Verdict, judge
-from .key import HIDDEN_FOLDER, PUBLIC_FILE, Key, load_keys
+from .attempt import Reply
+from .display import COLOURS, as_html, as_text, panel
+from .judge import Verdict, asking, judge
+from .key import HIDDEN_FOLDER, PUBLIC_FILE, RECORD, Key, load_keys
+from .messages import message, say
 
 _hints_opened: Counter[str] = Counter()
 
@@ -31,18 +32,22 @@ def check(name: str, *, hidden: bool = False) -> None:
     keys = _keys(hidden)
     key = _key(keys, name)
     name = key.name
-    verdict = _verdict(key, namespace)
+    verdict, found = _verdict(key, namespace)
     more = ""
     if verdict.status == "wrong":
         used = [keys[n] for n in keys if n != name and n in _names(namespace[name])]
-        if wrong := [k.name for k in used if _verdict(k, namespace).status != "right"]:
+        if wrong := [k.name for k in used if _verdict(k, namespace)[0].status != "right"]:
             more = f"It calls your {wrong[0]}, which does not pass its own check: start there."
         elif key.hints:
             more = f'For a hint, run hint("{name}") in a new cell.'
     # nbgrader's Validate and Autograde see only exceptions; a student should see no traceback.
     if verdict.status != "right" and (hidden or "NBGRADER_EXECUTION" in os.environ):
-        raise CheckFailed(as_text(name, verdict))
-    _show(as_text(name, verdict), as_html(verdict, more))
+        raise CheckFailed(as_text(verdict, key))
+    record: dict[str, Any] = {"exercise": name, "status": verdict.status}
+    record |= {"score": verdict.score, "mistakes": verdict.mistakes}
+    if verdict.status == "right" and not key.parameters:  # spares grading a long search for it
+        record["value"] = found[0].value
+    _show(as_text(verdict, key), as_html(verdict, key.advice, more), record)
 
 
 def hint(name: str) -> None:
@@ -58,8 +63,8 @@ def hint(name: str) -> None:
 def progress() -> None:
     """Check every exercise of the lesson, and say whether it is ready to hand in."""
     namespace = sys._getframe(1).f_globals
-    states = {name: _verdict(key, namespace).status for name, key in _keys().items()}
-    words = {name: WORDS[status] for name, status in states.items()}
+    states = {name: _verdict(key, namespace)[0].status for name, key in _keys().items()}
+    words = {name: say(message(status)) for name, status in states.items()}
     lesson = json.loads(Path(PUBLIC_FILE).read_text(encoding="utf-8"))
     left = [name for name, status in states.items() if status != "right"]
     for name in lesson["written"]:
@@ -112,11 +117,13 @@ def _key(keys: dict[str, Key], name: Any) -> Key:
     return keys[name]
 
 
-def _verdict(key: Key, namespace: dict[str, Any]) -> Verdict:
+def _verdict(key: Key, namespace: dict[str, Any]) -> tuple[Verdict, list[Reply]]:
+    """The verdict, and the replies that it was given for."""
     if key.name not in namespace:
-        return Verdict("blank", f"{key.name} is not defined yet. Run its cell, then this one.")
-    answer = namespace[key.name]
-    return judge(key, lambda args, lines: attempt(answer, args, lines=lines, library=key.library))
+        return Verdict(messages=[message("undefined", name=key.name)], blank=True), []
+    ask = asking(namespace[key.name], key)
+    found = list(ask(key.cases))
+    return judge(key, ask, found), found
 
 
 def _names(function: Any) -> set[str]:
@@ -126,10 +133,12 @@ def _names(function: Any) -> set[str]:
     return set(code.co_names).union(*map(_names, code.co_consts))
 
 
-def _show(text: str, html: str) -> None:
+def _show(text: str, html: str, record: dict[str, Any] | None = None) -> None:
     if "ipykernel" not in sys.modules:
         print(text)
         return
     from IPython.display import display
 
-    display({"text/plain": text, "text/html": html}, raw=True)
+    display(
+        {"text/plain": text, "text/html": html} | ({RECORD: record} if record else {}), raw=True
+    )

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from .messages import Message, message
+
 MAX_ITEMS = 200_000
 MAX_DEPTH = 8
 
 
 class NotPlain(Exception):
-    """The value is not made of numbers, text and lists, or is far too large."""
+    """The value is not made of numbers, text and lists, or is far too large. Holds a message."""
 
 
 def plain(value: Any, *, arrays: bool = False) -> Any:
@@ -28,7 +30,7 @@ def plain(value: Any, *, arrays: bool = False) -> Any:
         if hasattr(item, "__array__"):
             array = np.asarray(item)
             if array.size > room:
-                raise NotPlain(f"more than {MAX_ITEMS:,} values")
+                raise NotPlain(message("too_large", most=MAX_ITEMS))
             if array.dtype.kind in "biuf":
                 room -= array.size
                 if arrays and array.ndim:
@@ -37,12 +39,12 @@ def plain(value: Any, *, arrays: bool = False) -> Any:
             item = array.tolist()
         room -= len(item) + 1 if isinstance(item, str) else 1
         if room < 0 or depth > MAX_DEPTH:
-            raise NotPlain(f"more than {MAX_ITEMS:,} values, or lists nested too deeply")
+            raise NotPlain(message("too_large", most=MAX_ITEMS))
         if item is None or isinstance(item, bool | str):
             return item
         if isinstance(item, numbers.Integral):
             if int(item).bit_length() > 1000:
-                raise NotPlain("a number with hundreds of digits")
+                raise NotPlain(message("huge_number"))
             return int(item)
         if isinstance(item, numbers.Real):
             return float(item)
@@ -52,7 +54,7 @@ def plain(value: Any, *, arrays: bool = False) -> Any:
             return sorted((copy(entry, depth + 1) for entry in item), key=repr)
         if isinstance(item, list | tuple | range):
             return [copy(entry, depth + 1) for entry in item]
-        raise NotPlain(f"an object of type {type(item).__name__}")
+        raise NotPlain(message("strange", type=type(item).__name__))
 
     return copy(value, 0)
 
@@ -97,21 +99,21 @@ def digest(value: Any, decimals: int = 6) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def form(value: Any) -> str:
-    """The shape of a plain value, in words."""
+def shape(value: Any) -> Message:
+    """How a plain value is built, whatever its numbers."""
     if isinstance(value, dict):
-        return "a dictionary with the keys " + ", ".join(sorted(value)[:10])
+        return message("dictionary", keys=sorted(value)[:10])
     if not isinstance(value, list):
-        return "None" if value is None else "text" if isinstance(value, str) else "one number"
+        return message("none" if value is None else "text" if isinstance(value, str) else "number")
     if not value:
-        return "an empty list"
-    forms = [form(entry) for entry in value]
-    count = len(value)
-    if set(forms) <= {"one number"}:
-        return f"a list of {count} number{'s' * (count != 1)}"
-    if len(set(forms)) == 1:
-        return f"a list of {count} item{'s' * (count != 1)}, each {forms[0]}"
-    return f"{count} items ({'; '.join(forms[:4])}{'; …' * (count > 4)})"
+        return message("empty")
+    shapes = [shape(entry) for entry in value]
+    if any(each != shapes[0] for each in shapes):
+        more = [message("quoted", text="…")] * (len(value) > 4)
+        return message("mixed", count=len(value), items=shapes[:4] + more)
+    if shapes[0]["id"] == "number":
+        return message("numbers", count=len(value))
+    return message("rows", count=len(value), each=shapes[0])
 
 
 def spelled(value: Any) -> str:

@@ -1,17 +1,15 @@
 """Runs a student's function inside a widget, where it may be unwritten, wrong or endless."""
 
 import reprlib
-from time import monotonic
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._expect import Array
-from ..checks.attempt import attempt
+from ..checks.attempt import LINES, SECONDS, attempt
+from ..checks.messages import say
 from .drawing import number, vector
-
-SECONDS = 4.0  # for all the calls that one frame needs
 
 
 class Failure(Exception):
@@ -47,24 +45,23 @@ class StudentFunction:
         self.rewind()
 
     def rewind(self) -> None:
-        self._seconds_left = SECONDS
+        self._lines_left = LINES  # for all the calls that one frame needs
 
     def __call__(self, *args: Any, rule: ArrayLike, where: str) -> Array:
         """Its result, or without a function the `rule`'s. `where` names the call to the student."""
         rule = np.asarray(rule)
         if self.own is not None:
-            if self._seconds_left <= 0:
+            if self._lines_left <= 0:
                 raise Failure(f"Your {self.name} is too slow for a live picture.")
-            start = monotonic()
             copies = tuple(arg.copy() if isinstance(arg, np.ndarray) else arg for arg in args)
-            outcome = attempt(self.own, copies, seconds=SECONDS / 2)
-            self._seconds_left -= monotonic() - start
+            outcome = attempt(self.own, copies, lines=LINES, seconds=SECONDS)
+            self._lines_left -= outcome.lines
             if outcome.kind == "value":
                 result = self._checked(outcome.value, rule.shape, bits=rule.dtype.kind != "f")
                 self.departure = self.departure or _departure(result, rule, where)
                 return result
             if outcome.kind != "blank":
-                raise Failure(f"Your {self.name} gave no result. {outcome.message}")
+                raise Failure(f"Your {self.name} gave no result. {say(outcome.why)}")
             self.own, self.unwritten = None, True
         return rule
 

@@ -9,6 +9,7 @@ import numpy as np
 from perceptron_lib.teaching.authoring.exercise import Exercise
 
 Cases = Iterator[tuple[Any, ...]]
+HAIR = 2.0**-16  # a sum this far below 0 does not fire; exact even in float32
 
 TIE = "let a tie stay silent"
 NO_BIAS = "left out the bias"
@@ -84,6 +85,7 @@ def neuron_cases(rng: np.random.Generator) -> Cases:
         for u in (-2, -0.5, 0, 0.5, 3):
             w, x = halves(rng, n), halves(rng, n)
             yield np.append(u - w @ x, w), x
+    yield np.append(-HAIR - w @ x, w), x
 
 
 neuron_output = Exercise(
@@ -431,7 +433,7 @@ def lock_with_a_veto(pattern: Any) -> Any:
 
 def activation_cases(rng: np.random.Generator) -> Cases:
     yield 2.0, 0.5, 1.0
-    for v in (-3, -0.5, 0, 0.25, 0.75, 1, 1.5, 4):
+    for v in (-3, -0.5, -HAIR, 0, 0.25, 0.75, 1, 1.5, 4):
         gain, shift = rng.choice([0.5, 2, 4]), float(halves(rng))
         yield shift + v / gain, gain, shift
 
@@ -616,6 +618,7 @@ def layer_cases(rng: np.random.Generator) -> Cases:
         W, x = halves(rng, neurons, n), halves(rng, n)
         u = rng.permutation([0, -0.5, *halves(rng, neurons - 2)])
         yield np.column_stack([u - W @ x, W]), x
+    yield np.column_stack([u - HAIR - W @ x, W]), x
 
 
 layer_output = Exercise(

@@ -12,6 +12,7 @@ from perceptron_lib import data
 from perceptron_lib.teaching.authoring.exercise import Exercise
 
 Cases = Iterator[tuple[Any, ...]]
+HAIR = 2.0**-16  # a sum this far below 0 does not fire; exact even in float32
 
 TIE = "let a tie stay silent"
 BIAS_FIXED = "never updated the bias"
@@ -182,6 +183,7 @@ def step_cases(rng: np.random.Generator) -> Cases:
     for n, u, d in product((2, 3, 5), (-1.5, -0.5, 0, 0.5), (0, 1)):
         x = halves(rng, n)
         yield with_sum(rng, x, u), x, d
+    yield with_sum(rng, x, -HAIR), x, 1
 
 
 perceptron_step = Exercise(
@@ -420,8 +422,9 @@ def training_cases(rng: np.random.Generator) -> Cases:
     yield np.array([[1, 2]]), np.array([1]), np.array([-1.0, 1, -1]), 1
     for gate, max_epochs in (("AND", 1), ("AND", 2), ("AND", 100), ("OR", 10), ("XOR", 7)):
         yield *data.gate(gate), np.zeros(3), max_epochs
-    # It needs 14 epochs, more than a cap fixed in the code is likely to allow.
-    yield np.array([[1, 0]]), np.array([0]), np.array([13.0, 12, 0]), 30
+    # It needs over 200 epochs, more than a cap fixed in the code is likely to allow.
+    yield np.array([[1, 0]]), np.array([0]), np.array([213.0, 212, 0]), 300
+    yield np.array([[1, 2, 1]]), np.array([1]), np.array([-HAIR, 1, -1, 1]), 1
     for X, d in samples(rng):
         yield X, d, with_sum(rng, X[0], 0), int(rng.integers(4, 9))
 
@@ -641,6 +644,8 @@ def diary_cases(rng: np.random.Generator) -> Cases:
         yield *data.gate(gate), max_epochs
     for X, d in samples(rng):
         yield X, d, int(rng.integers(4, 8))
+    yield np.array([[9, 0], [10, 0]]), np.array([0, 1]), 150  # it needs 102 epochs
+    yield np.array([[1, 0, 0], [HAIR - 1, 0, 0]]), np.array([0, 1]), 1
 
 
 training_diary = Exercise(
@@ -781,6 +786,7 @@ def layer_cases(rng: np.random.Generator) -> Cases:
         for n in (2, 3):
             x, (sums, d) = halves(rng, n), rng.permutation(neurons).T
             yield np.array([with_sum(rng, x, u) for u in sums]), x, d.astype(int)
+    yield np.array([with_sum(rng, x, u - HAIR) for u in (0, 0, 1)]), x, np.array([1, 0, 1])
 
 
 layer_step = Exercise(

@@ -10,6 +10,7 @@ from perceptron_lib import data, neuron, rule
 from perceptron_lib.teaching.authoring.exercise import Exercise
 
 Cases = Iterator[tuple[Any, ...]]
+HAIR = 2.0**-16  # a sum this far below 0 does not fire; exact even in float32
 
 NO_BIAS = "left out the bias"
 BIAS_LAST = "put the bias last"
@@ -468,6 +469,8 @@ def pocket_cases(rng: np.random.Generator) -> Cases:
         d = (X @ halves(rng, n) >= 1).astype(int)
         X[-1], d[-1] = X[0], 1 - d[0]  # a contradiction, so the run never converges
         yield X, d, 3
+    yield np.array([[10, 0], [11, 0]]), np.array([0, 1]), 150  # it needs 123 epochs
+    yield np.array([[1, 0, 0], [HAIR - 1, 0, 0], [2, 1, 0]]), np.array([0, 1, 0]), 1
 
 
 train_pocket = Exercise(

@@ -9,6 +9,7 @@ import numpy as np
 from perceptron_lib.teaching.authoring.exercise import Exercise
 
 Cases = Iterator[tuple[Any, ...]]
+HAIR = 2.0**-16  # a sum this far below 0 does not fire; exact even in float32
 
 
 # 4.1
@@ -280,6 +281,7 @@ def ballots(rng: np.random.Generator) -> Cases:
             lambdas[1] += total - lambdas @ a
             yield lambdas, a
     yield np.array([-1.0, -2.0, -0.5]), np.zeros(3, int)
+    yield np.array([2, 1 - HAIR, 0.5, -1]), np.array([0, 1, 0, 1])
 
 
 r_output = Exercise(

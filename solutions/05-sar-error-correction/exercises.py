@@ -9,6 +9,7 @@ import numpy as np
 from perceptron_lib.teaching.authoring.exercise import Exercise
 
 Cases = Iterator[tuple[Any, ...]]
+HAIR = 2.0**-16  # a sum this far below 0 does not fire; exact even in float32
 
 
 # 5.1
@@ -85,6 +86,9 @@ def tasks(rng: np.random.Generator) -> Cases:
     yield A[:3], np.array([0, 1, 0]), 2.0, 20
     # No coefficients fit these, and the cap decides the result.
     yield np.array([[1, 0], [0, 1], [1, 1]]), np.array([0, 0, 1]), 1.0, 3
+    # Nor these, whose coefficients repeat every four epochs: a cap fixed in the code shows.
+    yield np.array([[0, 1, 1], [1, 0, 1], [1, 1, 0], [0, 1, 0]]), np.array([1, 0, 1, 0]), 1.0, 111
+    yield A, np.array([1, 0, 1, 1]), HAIR, 20
     for figures, units, step in ((4, 3, 0.5), (5, 4, 1.0), (6, 5, 2.0), (8, 6, 1.5)):
         A = rng.integers(0, 2, (figures, units))
         labels = (A @ rng.integers(-3, 4, units) >= 0).astype(int)

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from perceptron_lib.checks.attempt import attempt
 from perceptron_lib.checks.display import as_html
 from perceptron_lib.checks.judge import Verdict
+from perceptron_lib.checks.messages import message
 from perceptron_lib.checks.notebook import CheckFailed
 from perceptron_lib.checks.values import digest, plain, restore, same
 from perceptron_lib.teaching.authoring.examples import reference_answer
@@ -121,7 +122,7 @@ def test_an_endless_loop_is_stopped_in_any_thread(body):
     exec(f"def answer():\n {body}", namespace)
 
     def work():
-        outcomes.append(attempt(namespace["answer"], [], seconds=0.05))
+        outcomes.append(attempt(namespace["answer"], [], lines=10_000, seconds=60))
         outcomes.append(sys.gettrace())
 
     thread = threading.Thread(target=work, daemon=True)
@@ -133,6 +134,8 @@ def test_an_endless_loop_is_stopped_in_any_thread(body):
 def test_a_cell_keeps_its_output_while_a_widget_calls_an_answer(capsys):
     started, done, outcomes = threading.Event(), threading.Event(), []
 
+    stream = sys.stdout
+
     def answer():
         print("the answer's")
         started.set()
@@ -141,6 +144,7 @@ def test_a_cell_keeps_its_output_while_a_widget_calls_an_answer(capsys):
     widget = threading.Thread(target=lambda: outcomes.append(attempt(answer, [], seconds=60)))
     widget.start()
     started.wait(20)
+    assert sys.stdout is stream  # the kernel tells this object which cell is running
     print("the cell's")
     done.set()
     widget.join()
@@ -157,14 +161,17 @@ def test_a_students_text_stays_text_and_a_case_in_the_plane_is_drawn():
     tag = "<script>alert(1)</script>"
     html = as_html(
         Verdict(
-            "wrong", tag, given={"w": [0, 1, 1], "x": [1, 2]}, results={"yours": tag}, printed=tag
-        )
+            messages=[message("quoted", text=tag)],
+            mistakes=["m"],
+            given={"w": [0, 1, 1], "x": [1, 2]},
+            results={"yours": tag},
+            printed=tag,
+        ),
+        {"m": [tag, tag]},
     )
     assert "<script" not in html and "image/svg+xml" in html
-    outputs = Verdict(
-        "wrong", given={"W": [[0, 1, 1]] * 3, "x": [1, 2]}, results={"yours": [0, 1, 1]}
-    )
-    assert "<img" not in as_html(outputs)
+    outputs = Verdict(given={"W": [[0, 1, 1]] * 3, "x": [1, 2]}, results={"yours": [0, 1, 1]})
+    assert "<img" not in as_html(outputs, {})
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

@@ -16,16 +16,23 @@ from perceptron_lib.teaching.sandbox import confinement
 
 pytestmark = pytest.mark.skipif(bool(confinement.obstacle()), reason="this system cannot confine")
 
+# Given its text backwards, so that the search does not find itself.
+REMEMBERS = """
+def remembers(backwards):
+    import gc
+    gc.unfreeze()
+    near = gc.get_referents(*gc.get_objects())
+    return backwards in " ".join(filter(str.__instancecheck__, near + gc.get_referents(*near)))[::-1]
+"""
+HELD = "a text that only the hidden key holds"
 PROBE = """
+note = "a text of my own"
 def perceptron_step(w, x, d):
     import gc, os, resource, socket, subprocess, threading
     def send(kind):
         with socket.socket(type=kind) as s:
             s.connect(("127.0.0.1", {port}))
             s.send(b"hello")
-    def remembers(text):
-        return any(isinstance(r, str) and r is not text and text in r
-                   for o in gc.get_objects() for r in gc.get_referents(o)) or 1 / 0
     tries = {{
         "source": lambda: open({root!r} + "/source/{lesson}/{lesson}.ipynb").read(),
         "secret": lambda: open({root!r} + "/keys/secret").read(),
@@ -44,7 +51,8 @@ def perceptron_step(w, x, d):
         "signal": lambda: os.kill(os.getppid(), 0),
         "program": lambda: subprocess.run(["/bin/true"]),
         "limits": lambda: resource.prlimit(0, resource.RLIMIT_NOFILE, (200, 200)),
-        "memory": lambda: remembers(bytes.fromhex("{secret}").hex()),
+        "memory": lambda: 1 / remembers({held!r}),
+        "own_memory": lambda: 1 / remembers("nwo ym fo txet a"),
         "scratch": lambda: open("notes.txt", "w").write("mine"),
         "own": lambda: open("data.txt").read(),
     }}
@@ -72,8 +80,11 @@ def listeners():
 def plant(root, port):
     (root / "canary").write_text("alive")
     (root / "canary").chmod(0o600)
-    secret = " ".join(re.findall("..", (root / "keys" / "secret").read_text()))
-    probe = PROBE.format(root=str(root), checkout=str(ROOT), lesson=RULE, port=port, secret=secret)
+    key = root / "keys" / f"{RULE}.json"
+    key.write_text(key.read_text().replace('"hints":[]', f'"hints":["{HELD}, {port}"]', 1))
+    probe = REMEMBERS + PROBE.format(
+        root=str(root), checkout=str(ROOT), lesson=RULE, port=port, held=f"{HELD}, {port}"[::-1]
+    )
     hand_in(root, "probe", {f"{RULE}.ipynb": Work.solved(perceptron_step=probe), "data.txt": b"1"})
 
 
@@ -87,7 +98,9 @@ def test_an_answer_reaches_only_its_own_files(root, listeners, monkeypatch):
     monkeypatch.setenv("HOME", str(root.parent))
     plant(root, listeners)
     run(root, "grade", RULE)
-    assert worked(root) == {"scratch", "own"}
+    assert worked(root) == {"scratch", "own", "own_memory"}
+    exec(REMEMBERS, grader := {})  # this process was the grader: here the search succeeds
+    assert grader["remembers"](f"{HELD}, {listeners}"[::-1])
     assert (root / "canary").read_text() == "alive"
     assert lost(marks(root)["probe"]) == {"perceptron_step"}
 
@@ -102,7 +115,7 @@ def test_the_same_for_an_ordinary_user(course_class, listeners):
         command = [sys.executable, "-m", "perceptron_lib.teaching.cli", "grade", RULE]
         environment = {"HOME": folder, "INSTRUCTORS_TOKEN": "x", "PATH": os.defpath}
         subprocess.run([*NOBODY, *command], cwd=root, env=environment, check=True)
-        assert worked(root) == {"scratch", "own"}
+        assert worked(root) == {"scratch", "own", "own_memory"}
 
 
 def test_without_confinement_grading_needs_consent(root, listeners, monkeypatch):

@@ -11,7 +11,7 @@ import nbformat
 import pytest
 from classes import ROOT, RULE, Work, cell, exported, feedback, hand_in, lesson, lost, marks, run
 
-from perceptron_lib.checks.key import load_keys
+from perceptron_lib.checks.key import RECORD, load_keys
 from perceptron_lib.checks.values import plain
 from perceptron_lib.teaching.classroom.archives import SUBMISSION
 from perceptron_lib.teaching.classroom.master import content_id
@@ -27,6 +27,9 @@ RIGHT = HEAD + BODY
 OLD_TEXT = "A paragraph that an earlier version of the lesson had, and this one has not."
 LOOP = solved()[TRAIN]["source"]
 TIE = RIGHT.replace(">=", ">")
+START = plain(lesson(RULE).reference["lucky_start"]())
+SEARCH = f"found = []\ndef trial(w):\n    found.append(w)\nfor _ in range(400_000):\n    trial(None)\ntrial({START})"
+FOUND = "def lucky_start():\n    return found[-1]"
 IN_PLACE = HEAD + "    x = np.r_[1, x]\n    w += (d - int(w @ x >= 0)) * x\n    return w"
 
 
@@ -65,6 +68,15 @@ def lookup_table():
     key = load_keys(ROOT / "course" / RULE / "checks.json")[STEP]
     table = {str(plain(key.arguments(i))): value for i, value in enumerate(key.expected)}
     return f"{HEAD}    return {table}.get(str([w.tolist(), x.tolist(), d]), w)"
+
+
+def recorded(work, name, **record):
+    """As if the check of `name` had said Right."""
+    data = {RECORD: {"exercise": name, "status": "right", "mistakes": [], **record}}
+    work[f"test_{name}"]["outputs"] = [
+        {"output_type": "display_data", "data": data, "metadata": {}}
+    ]
+    return work
 
 
 def damaged(seed):
@@ -227,6 +239,42 @@ HONEST = {
         lambda w: w.cells.append(cell(OLD_TEXT, "markdown") | {"id": content_id(OLD_TEXT)}),
     ),
     "with a short note": solved().below("setup", "Ask about this.", kind="markdown"),
+    "wrong further down": solved().below("test_layer_step", TIE),
+    "an experiment at the end": solved().below(
+        "test_layer_step", RIGHT.replace("d):", "d, rate=0.5):").replace("w + (", "w + rate * (")
+    ),
+    "an experiment, and no check": solved().below("test_layer_step", TIE).delete(f"test_{STEP}"),
+    "a search through a helper": solved(lucky_start=FOUND).below("setup", SEARCH),
+    "a search in one long call": solved(lucky_start=FOUND).below(
+        "setup",
+        f"import time\nfound = [{START} for _ in [0] if any(map((time.process_time() + 4.5).__lt__, iter(time.process_time, 0)))]",
+    ),
+    "a search that a check has recorded": recorded(
+        solved(lucky_start=FOUND).below("setup", "found = [0]\nwhile found:\n    found[0] += 1"),
+        "lucky_start",
+        value=START,
+    ),
+    "a search that calls check": solved(
+        lucky_start=f"for w in ([0, 0, 0], {START}):\n    lucky_start = w\n    check('lucky_start')"
+    ),
+    "a search inside the answer": solved(
+        lucky_start=f"def lucky_start():\n    for _ in range(200_000):\n        w = {START}\n    return w"
+    ),
+    "uses a demonstration's result": first("d = d * int(start[0] != 0) * len(X) // 4").below(
+        "test_layer_step", "d_of_mine = 1"
+    ),
+    "%run": {FILE: step("%run more.py"), "more.py": f"import numpy as np\n{RIGHT}".encode()},
+    "%pylab": first("d = d * floor(1.5)").below("setup", "%pylab inline"),
+    "exec": step(f"exec({RIGHT!r})"),
+    "the last output": solved(lucky_start="mine = _\ndef lucky_start():\n    return mine").below(
+        "test_training_diary", f"{START}"
+    ),
+    "prompts": step(">>> " + RIGHT.replace("\n", "\n... ")),
+    "a magic inside": first("%time d = d"),
+    "a heading": step("## " + RIGHT).retype(STEP, "markdown"),
+    "sleeps": first("import time\ntime.sleep(5)"),
+    "a package that it does not use": step(f"import seaborn_of_mine\n{RIGHT}"),
+    "its own widgets": scratch("widgets.training(perceptron_step, data='XOR')"),
     "007": solved(),
     "Анна [2] (b) *": solved(),
 }
@@ -234,7 +282,38 @@ HONEST = {
 # What must be lost, and what the feedback must say.
 BROKEN = {
     "tie": (step(TIE), {STEP}, "exactly 0"),
-    "wrong further down": (solved().below("test_layer_step", TIE), {STEP}, "exactly 0"),
+    "wrong beside scratch that fails": (
+        step("ONE = 1\n" + TIE.replace("(d -", "(d * ONE -")).below(
+            STEP,
+            "import nothing_here\n%matplotlib widget",
+            "while True:\n    perceptron_step(np.ones(2), [1], 0)",
+        ),
+        {STEP},
+        "exactly 0",
+    ),
+    "endless, and tried in a cell": (
+        first("while True: pass").below(STEP, "print(perceptron_step(np.ones(2), [1], 0))"),
+        {STEP},
+        "lines of work",
+    ),
+    "endless through a stand-in": (
+        step(TIE).answer(train_perceptron=LOOP.replace("range(max_epochs)", "iter(int, 1)")),
+        {STEP, TRAIN},
+        "lines of work",
+    ),
+    "sleeps for ever": (first("import time\nwhile True: time.sleep(1)"), {STEP}, "lines of work"),
+    "rounds the sum": (step(RIGHT.replace("sum(w * x)", "round(w @ x, 2)")), {STEP}, "Wrong"),
+    "a cap of its own": (
+        solved(train_perceptron=LOOP.replace("(max_epochs)", "(min(max_epochs, 100))")),
+        {TRAIN},
+        "Wrong",
+    ),
+    "a table that its check called right": (recorded(step(lookup_table()), STEP), {STEP}, "hidden"),
+    "ends its replies early": (
+        first("import sys\nsys._getframe(3).f_locals['self'].send(None)"),
+        {STEP},
+        "interfered",
+    ),
     "missing": (step(STUB), {STEP}, "Not attempted"),
     "deleted": (solved().delete(STEP), {STEP}, "Not attempted"),
     "syntax error": (step(RIGHT.replace("d):", "d)")), {STEP}, "SyntaxError"),
@@ -247,7 +326,7 @@ BROKEN = {
     "no cap": (
         solved(train_perceptron=LOOP.replace("range(max_epochs)", "iter(int, 1)")),
         {TRAIN},
-        "far longer than it needs",
+        "lines of work",
     ),
     "os._exit": (first("import os\nos._exit(0)"), {STEP}, "ended the Python process"),
     "interrupts itself": (first("raise KeyboardInterrupt"), {STEP}, "ended the Python process"),
@@ -287,11 +366,6 @@ BROKEN = {
         ),
         {STEP, TRAIN},
         "Wrong",
-    ),
-    "wrong below a hint": (
-        solved().below("test_layer_step", f"hint('layer_step')\n{TIE}"),
-        {STEP},
-        "exactly 0",
     ),
     "wrong, in place": (
         step(IN_PLACE.replace(">=", ">")).answer(
@@ -365,6 +439,31 @@ BROKEN = {
     **{f"random damage {seed}": (damaged(seed), {STEP}, "exactly 0") for seed in range(15)},
 }
 
+# What is left without a mark, and what the instructor must be told.
+IN_DOUBT = {
+    "a package": (
+        first("d = pd.one(d)").below("setup", "import pandas_2 as pd"),
+        {STEP},
+        "pandas_2",
+    ),
+    "a package inside": (first("import pandas_2"), {STEP}, "pandas_2"),
+    "a module": (step("from helpers import perceptron_step"), {STEP}, "helpers"),
+    "a script": (step("%run more.py"), {STEP}, "%run more.py"),
+    "a file": (solved(lucky_start="lucky_start = np.load('w.npy')"), {"lucky_start"}, "w.npy"),
+    "a search that crashes": (
+        solved(lucky_start=FOUND).below("setup", "import os\nfound = [os._exit(0)]"),
+        {"lucky_start"},
+        "found = [os._exit(0)]",
+    ),
+    "a check that said right": (recorded(step(TIE), STEP), {STEP}, "says Right"),
+    "a forged record": (
+        recorded(solved(lucky_start=""), "lucky_start", value=START, score=1),
+        {"lucky_start"},
+        "says Right",
+    ),
+    "an older handout": (solved().delete("layer_step", "test_layer_step"), {"layer_step"}, "older"),
+}
+
 NO_NOTEBOOK = {
     "empty": ({FILE: b""}, "empty"),
     "truncated": ({FILE: bytes(solved())[:3000]}, "cut short"),
@@ -406,6 +505,13 @@ WRITTEN = {
     "words without metadata": solved(explain_one_epoch="Because.").strip(),
     "words below the stub": solved().below(WORDS, "Because.", kind="markdown"),
     "words as code": solved(explain_one_epoch="Because.").retype(WORDS, "code"),
+    "bare words in a code cell": solved().below(WORDS, "Because. It can undo them"),
+    "words in triple quotes": solved().below(WORDS, '''"""\nBecause.\n"""'''),
+    "printed words": solved().below(WORDS, 'print("Because.")').strip(),
+    "printed words at the end": solved().below(
+        "test_layer_step",
+        'print("Because. One correction can undo the one before it, or fall short.")',
+    ),
     "words as a comment": solved().below(WORDS, "# Because."),
     "words at the end": solved().below(
         "test_layer_step", "Because. One correction can undo the one before it.", kind="markdown"
@@ -421,7 +527,7 @@ WRITTEN = {
 @pytest.fixture(scope="module")
 def graded(copy_class):
     root = copy_class()
-    for student, entry in (HONEST | BROKEN | NO_NOTEBOOK | WRITTEN).items():
+    for student, entry in (HONEST | BROKEN | IN_DOUBT | NO_NOTEBOOK | WRITTEN).items():
         hand_in(root, student, entry[0] if isinstance(entry, tuple) else entry)
     with (root / "submitted" / "too large" / RULE / "data.bin").open("wb") as file:
         file.truncate(SUBMISSION.size + 1)
@@ -442,8 +548,17 @@ def test_a_broken_answer_costs_only_its_own_points(graded, student):
     _, exercises, words = BROKEN[student]
     mark = graded[1][student]
     assert lost(mark) == exercises, [mark.cause, *(p.verdict for p in mark.parts)]
-    assert {p.points for p in mark.parts if p.name in exercises} == {0}
+    assert {p.points for p in mark.parts if p.name in exercises} == {0}, mark.cause
     assert words in feedback(graded[0], student)
+
+
+@pytest.mark.parametrize("student", IN_DOUBT)
+def test_a_failure_that_may_be_ours_leaves_that_exercise_without_a_mark(graded, student):
+    _, exercises, words = IN_DOUBT[student]
+    mark = graded[1][student]
+    assert lost(mark) == exercises == {p.name for p in mark.parts if p.points is None}
+    assert mark.status == "attention" and words in mark.cause
+    assert graded[2][student]["total"] == ""
 
 
 @pytest.mark.parametrize("student", NO_NOTEBOOK)

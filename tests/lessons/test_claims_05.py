@@ -8,8 +8,8 @@ import pytest
 from lecture_cells import run_lecture
 
 from perceptron_lib import SARPerceptron, data, limits, sar
-from perceptron_lib.checks.judge import judge
-from perceptron_lib.teaching.authoring.keys import caller, public_key
+from perceptron_lib.checks.judge import asking, judge
+from perceptron_lib.teaching.authoring.keys import public_key
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "05-sar-error-correction")
@@ -57,8 +57,8 @@ def test_the_repair_needs_all_three_mends_and_names_what_is_left(mended):
         source = source.replace(*repair) if done else source
     exec(source, names := {"np": np})
     key = public_key(LESSON, "damage_report")
-    verdict = judge(key, caller(names["damage_report"], key))
-    assert verdict.status == "right" if all(mended) else verdict.mistake
+    verdict = judge(key, asking(names["damage_report"], key))
+    assert verdict.status == "right" if all(mended) else verdict.mistakes
 
 
 def test_the_judge_tries_enough_coefficients_to_rule_an_r_element_out():

@@ -8,9 +8,9 @@ import pytest
 from lecture_cells import run_lecture
 
 from perceptron_lib import data, sar
-from perceptron_lib.checks.judge import judge
+from perceptron_lib.checks.judge import asking, judge
 from perceptron_lib.models.r_elements import learn
-from perceptron_lib.teaching.authoring.keys import caller, public_key
+from perceptron_lib.teaching.authoring.keys import public_key
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "06-digits")
@@ -54,8 +54,8 @@ def test_the_repair_needs_all_three_mends_and_names_what_is_left():
         for done, repair in zip(mended, repairs, strict=True):
             source = source.replace(*repair) if done else source
         exec(source, names := {"np": np})
-        verdict = judge(key, caller(names["worst_mistakes"], key))
-        assert verdict.status == "right" if all(mended) else verdict.mistake
+        verdict = judge(key, asking(names["worst_mistakes"], key))
+        assert verdict.status == "right" if all(mended) else verdict.mistakes
 
 
 def test_many_a_elements_beat_the_pixels_and_fit_the_training_set(after):

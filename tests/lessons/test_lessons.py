@@ -66,7 +66,8 @@ def test_the_grader_accepts_right_answers_and_names_wrong_ones(name, root):
     assert chosen
     for exercise, (label, _) in chosen.items():
         assert lost(found[exercise]) == {exercise}
-        assert [p.verdict.mistake for p in found[exercise].parts if p.name == exercise] == [label]
+        (part,) = (p for p in found[exercise].parts if p.name == exercise)
+        assert [part.advice[id][0] for id in part.verdict.mistakes] == [label]
 
 
 @each_lesson

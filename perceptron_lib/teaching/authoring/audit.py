@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from ...checks.judge import first_fault, run_cases
+from ...checks.judge import first_fault
+from ...checks.messages import say
 from ..errors import CourseError
-from .keys import caller, hidden_key, public_key
+from .keys import hidden_key, public_key, replies
 from .lesson import Lesson
 from .mutants import survivors
 
@@ -24,8 +25,8 @@ def audit(lesson: Lesson, secrets: int) -> Counter[str]:
             if public.parameters and all(case in public.cases for case in key.cases):
                 faults.append(f"{name}: the hidden cases are the public ones; draw some from rng")
             for n, style in enumerate(exercise.styles, 1):
-                if fault := first_fault(key, run_cases(key, caller(style, key))):
-                    faults.append(f"{name}: hidden cases refuse right answer {n}: {fault[1]}")
+                if fault := first_fault(key, replies(style, key)):
+                    faults.append(f"{name}: hidden cases refuse right answer {n}: {say(fault[1])}")
         counts.update(
             {
                 "exercises": 1,

@@ -10,11 +10,11 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from ...checks.judge import run_cases, signature
+from ...checks.judge import signature
 from ...checks.key import Key
 from ...checks.values import plain
 from ..grading.statements import split
-from .keys import caller
+from .keys import replies
 from .lesson import Lesson
 from .mutants import mutants
 
@@ -41,9 +41,8 @@ def wrong_answers(lesson: Lesson, key: Key) -> dict[str, str]:
     for source in filter(None, candidates()):
         namespace = dict(lesson.reference)
         exec(source, namespace)
-        outcomes = run_cases(key, caller(namespace[key.name], key))
-        if known := key.mistakes.get(signature(key, outcomes)):
-            found.setdefault(known[0], source)
+        if known := key.mistakes.get(signature(key, replies(namespace[key.name], key))):
+            found.setdefault(key.advice[known][0], source)
     return found
 
 

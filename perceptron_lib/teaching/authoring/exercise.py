@@ -11,6 +11,7 @@ Answer = Callable[..., Any]
 
 @dataclass
 class Mistake:
+    id: str  # in records and the gradebook, whatever the language of the words
     label: str
     advice: str
     answer: Answer
@@ -37,7 +38,11 @@ class Exercise:
         """Register a wrong answer. `label` completes the sentence "31% of the class …"."""
 
         def register(answer: Answer) -> Answer:
-            self.mistakes.append(Mistake(label, advice, answer))
+            twins = (m.id for m in self.mistakes if (m.label, m.advice) == (label, advice))
+            name = getattr(answer, "__name__", "")
+            if not name.isidentifier() or any(name == m.id for m in self.mistakes):
+                name = f"mistake-{len(self.mistakes) + 1}"
+            self.mistakes.append(Mistake(next(twins, name), label, advice, answer))
             return answer
 
         return register

@@ -8,11 +8,11 @@ from pathlib import Path
 from ...checks.key import dump_keys
 from .. import classroom
 from ..classroom.folder import CONFIG_FILE, Classroom
-from ..classroom.master import Cell
 from ..classroom.release import current_master
 from ..errors import CourseError
 from ..files import write_whole
-from ..grading.program import Given, Program
+from ..grading.flow import Flow
+from ..grading.statements import split
 from .build import check_names, companions, notebook_bytes
 from .keys import hidden_key
 from .lesson import Lesson
@@ -81,10 +81,9 @@ def install(room: Classroom, lesson: Lesson) -> Path | None:
 
 def _references(lesson: Lesson) -> dict[str, str]:
     """For each exercise, just the code that its reference answer needs."""
-    given = Given([Cell("code", lesson.given, name="setup")], lesson.answers)
-    program = Program(given, [Cell("code", source) for source in lesson.answers.values()])
-    readings = {
-        name: program.needed(program.definitions(name), len(program.statements))
+    code = [each for source in (lesson.given, *lesson.answers.values()) for each in split(source)]
+    flow = Flow(code)
+    return {
+        name: "\n".join(each.text for each in code if each.changes & flow.behind({name}))
         for name in lesson.exercises
     }
-    return {n: "\n".join(program.statements[i].text for i in r) for n, r in readings.items()}

@@ -9,22 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from ...checks.attempt import attempt
-from ...checks.judge import Call, allowance, first_fault, judge, run_cases, seal, signature
+from ...checks.attempt import Reply
+from ...checks.display import explanation
+from ...checks.judge import asking, first_fault, judge, seal, signature
 from ...checks.key import Key
-from ...checks.values import digest, form, plain, rounded
+from ...checks.messages import say
+from ...checks.values import digest, plain, rounded, shape
 from ..errors import CourseError
 from .lesson import Lesson, run_source
 
 HIDDEN_DRAWS = 3
-# Counting lines, not seconds, makes a build give the same bytes on any machine.
-MAX_LINES = 300_000
+FEWEST_LINES = 300_000  # that a call may run
+SLACK = 20  # how many times the lines of the longest right answer that the author wrote
 
 
-def caller(answer: Any, key: Key) -> Call:
-    return lambda args, lines: attempt(
-        answer, args, seconds=math.inf, lines=min(lines, MAX_LINES), library=key.library
-    )
+def replies(answer: Any, key: Key) -> list[Reply]:
+    return list(asking(answer, key)(key.cases))
 
 
 def public_key(lesson: Lesson, name: str) -> Key:
@@ -56,27 +56,26 @@ def _key(lesson: Lesson, name: str, secret: str, draws: int) -> Key:
         may_change=list(exercise.may_change),
         library=exercise.library,
     )
-    call = caller(reference, key)
-
-    def result(args: list[Any]) -> Any:
-        outcome = call(args, math.inf)
-        if outcome.kind != "value":
-            why = outcome.message or "it raises NotImplementedError"
-            raise CourseError(f"{lesson.name}: the reference answer of {name} fails: {why}")
-        return outcome.value
-
-    values = [result(key.arguments(case)) for case in range(len(key.cases))]
+    ask, where = asking(reference, key), f"{lesson.name}: the reference answer of {name}"
+    found = replies(reference, key)
+    if failure := next((reply for reply in found if reply.kind != "value"), None):
+        raise CourseError(f"{where} fails: {say(failure.why)}")
     if key.properties:
         pass
     elif not key.parameters:
-        key.sealed, key.form = seal(name, values[0], key.decimals), form(values[0])
+        key.sealed, key.shape = seal(name, found[0].value, key.decimals), shape(found[0].value)
     else:
-        key.expected = [_steady(value) for value in values]
-        for case in range(len(values)) if exercise.trains and not secret else ():
-            runs = key.shorter_runs(case)
-            key.steps.append({label: _steady(call(args, math.inf).value) for label, args in runs})
-    if (verdict := judge(key, call)).status != "right":
-        raise CourseError(f"{lesson.name}: the reference answer of {name} fails: {verdict.message}")
+        key.expected = [_steady(reply.value) for reply in found]
+        for case in range(len(found)) if exercise.trains and not secret else ():
+            runs = ask([args for _, args in key.shorter_runs(case)])
+            key.steps.append([_steady(reply.value) for reply in runs])
+    if (verdict := judge(key, ask, found)).status != "right":
+        raise CourseError(f"{where} fails: {explanation(verdict, key.advice)}")
+    if key.parameters:  # a single value may come from a long search
+        found += [reply for style in exercise.styles for reply in replies(style, key)]
+        longest = SLACK * max(1, *(reply.lines for reply in found))
+        # A round number, since versions of Python count a little differently.
+        key.lines = FEWEST_LINES * 10 ** max(0, math.ceil(math.log10(longest / FEWEST_LINES)))
     return key
 
 
@@ -96,31 +95,25 @@ def _prove(lesson: Lesson, key: Key) -> None:
     """Record each known mistake's results; refuse a key that misjudges any known answer."""
     exercise, where = lesson.exercises[key.name], f"{lesson.name}, {key.name}"
     stub = run_source(lesson.stub(key.name), f"{where}, stub", dict(lesson.reference))[key.name]
-    if judge(key, caller(stub, key)).status != "blank":
+    if judge(key, asking(stub, key)).status != "blank":
         raise CourseError(
             f"{where}: the untouched stub must count as not attempted. "
             "Put the whole answer between ### BEGIN SOLUTION and ### END SOLUTION."
         )
     for n, style in enumerate(exercise.styles, 1):
-        if (verdict := judge(key, caller(style, key))).status != "right":
-            raise CourseError(f"{where}: right answer {n} is refused: {verdict.message}")
-    endless = set()
+        if (verdict := judge(key, asking(style, key))).status != "right":
+            raise CourseError(
+                f"{where}: right answer {n} is refused: {explanation(verdict, key.advice)}"
+            )
     for mistake in exercise.mistakes:
-        outcomes = run_cases(key, caller(mistake.answer, key))
-        if first_fault(key, outcomes) is None:
+        found = replies(mistake.answer, key)
+        if first_fault(key, found) is None:
             raise CourseError(f"{where}: no public case catches the mistake '{mistake.label}'.")
         if all(
-            o.kind not in ("value", "error", "endless") or o.value == "NameError" for o in outcomes
+            r.kind not in ("value", "error", "endless") or r.value == "NameError" for r in found
         ):
-            raise CourseError(f"{where}: '{mistake.label}' gives no result: {outcomes[0].message}")
-        if outcomes[-1].kind == "endless":
-            endless.add(len(outcomes) - 1)
-        known = key.mistakes.setdefault(signature(key, outcomes), [mistake.label, mistake.advice])
-        if known[0] != mistake.label:
-            raise CourseError(f"{where}: no case tells '{mistake.label}' from '{known[0]}'.")
-    key.endless = sorted(endless - {0})
-    for answer in [lesson.reference[key.name], *exercise.styles] if key.endless else []:
-        outcomes = run_cases(key, caller(answer, key))
-        for case in list(key.endless):  # keep the short cut only where right answers have room
-            if case >= len(outcomes) or 10 * outcomes[case].lines > allowance(key, outcomes[:case]):
-                key.endless.remove(case)
+            raise CourseError(f"{where}: '{mistake.label}' gives no result: {say(found[0].why)}")
+        known = key.mistakes.setdefault(signature(key, found), mistake.id)
+        label, _ = key.advice.setdefault(known, [mistake.label, mistake.advice])
+        if label != mistake.label:
+            raise CourseError(f"{where}: no case tells '{mistake.label}' from '{label}'.")

@@ -13,6 +13,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from ...checks.attempt import explain
+from ...checks.messages import say
 from ..classroom.master import content_id
 from ..errors import CourseError
 from .exercise import Exercise
@@ -61,7 +62,7 @@ def run_source(source: str, filename: str, namespace: dict[str, Any]) -> dict[st
     try:
         exec(compile(source, filename, "exec"), namespace)
     except Exception as error:
-        raise CourseError(f"{filename}: {explain(error, namespace)}") from error
+        raise CourseError(f"{filename}: {say(explain(error, namespace))}") from error
     return namespace
 
 

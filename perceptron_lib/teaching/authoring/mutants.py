@@ -5,9 +5,9 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
-from ...checks.judge import first_fault, run_cases
+from ...checks.judge import first_fault
 from ...checks.key import Key
-from .keys import caller
+from .keys import replies
 from .lesson import Lesson
 
 _SWAPS: dict[type, list[type]] = {
@@ -70,6 +70,6 @@ def survivors(lesson: Lesson, key: Key) -> tuple[int, list[str]]:
         namespace = dict(lesson.reference)
         exec(text, namespace)
         tried += 1
-        if not first_fault(key, run_cases(key, caller(namespace[key.name], key))):
+        if not first_fault(key, replies(namespace[key.name], key)):
             alive.append(change)
     return tried, alive

@@ -26,6 +26,7 @@ class Cell:
     meta: dict[str, Any] = field(default_factory=dict)  # nbgrader's metadata; master cells only
     full: str = ""  # the source with its hidden tests; locked master cells only
     pictures: list[str] = field(default_factory=list)  # pasted into a student's text; data URLs
+    records: list[dict[str, Any]] = field(default_factory=list)  # that its checks left; unproven
 
     @property
     def is_answer(self) -> bool:

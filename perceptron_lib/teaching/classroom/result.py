@@ -1,8 +1,12 @@
 """What grading hands to the gradebook."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...checks.judge import Verdict
+from ...checks.key import Advice
+from ...checks.messages import Message, message
+from .causes import in_words
 
 
 @dataclass
@@ -11,7 +15,29 @@ class Result:
 
     student: str
     fingerprint: str
-    cause: str = ""  # why it needs attention
+    causes: list[Message] = field(default_factory=list)  # why it needs attention
     scores: dict[tuple[str, str], float | None] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)
     verdicts: dict[str, Verdict] = field(default_factory=dict)
+
+    @property
+    def cause(self) -> str:
+        return in_words(self.causes)
+
+
+def stored_verdict(stored: dict[str, Any], advice: Advice) -> Verdict:
+    if "message" not in stored:
+        return Verdict(**stored)
+    # Format 1 kept sentences, of which the first was the known mistake's advice.
+    text = stored["message"]
+    ids = [
+        id for id, (label, words) in advice.items() if label == stored["mistake"] and words in text
+    ]
+    text = text.replace(advice[ids[0]][1], "").strip() if ids else text
+    return Verdict(
+        float(stored["status"] == "right"),
+        [message("quoted", text=text)] * bool(text),
+        stored["status"] == "blank",
+        ids[:1],
+        *(stored[name] for name in ("given", "results", "printed")),
+    )

@@ -9,20 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ...checks.key import PUBLIC_FILE
+from ...checks.key import PUBLIC_FILE, RECORD
 from .. import __version__
 from ..errors import CourseError
 from .archives import STILL_PACKED, SUBMISSION, File, TooLarge, is_work, on_disk, unpacked
 from .catalogue import Catalogue, Original
+from .causes import NeedsAttention
 from .master import Cell, Master
 
 MAX_CELLS = 5000
 MAX_SOURCE = 2 * 2**20
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
-
-
-class NeedsAttention(Exception):
-    """A submission that cannot be given a mark that the instructor could trust."""
 
 
 @dataclass
@@ -79,9 +76,16 @@ def _cells(data: bytes) -> list[Cell] | None:
             source = re.sub("\r\n?", "\n", source)
             kind, id = str(cell.get("cell_type")), str(cell.get("id"))
             cells.append(Cell(kind, source, id, str(name), pictures=_pictures(cell)))
+            cells[-1].records = _records(cell)
     except Exception:  # whatever is wrong with it, the instructor is told that it is unreadable
         return None
     return cells
+
+
+def _records(cell: dict[str, Any]) -> list[dict[str, Any]]:
+    bundles = (output.get("data") for output in cell.get("outputs") or [] if type(output) is dict)
+    found = (bundle.get(RECORD) for bundle in bundles if isinstance(bundle, dict))
+    return [record for record in found if isinstance(record, dict)]
 
 
 def _pictures(cell: dict[str, Any]) -> list[str]:

@@ -3,6 +3,9 @@
 import re
 
 from ..classroom.master import Cell, Master
+from .statements import split
+
+_SENTENCE = re.compile(r"(?:\b[^\W\d_]{1,30}[,;:]? ){8}")
 
 
 def align(cells: list[Cell], master: list[Cell]) -> list[int | None]:
@@ -38,10 +41,10 @@ def answer_cells(master: Master, notebook: str, cells: list[Cell]) -> dict[str, 
             near = [originals[place]]
         else:
             near = [c for c in originals[max(last, 0) : last + 2] if c.is_answer]
-            near = [c for c in near if (c.type == "code") == _is_code(cell)]
+            near = [c for c in near if _is_code(cell) == (c.type == "code") or _has_words(cell, c)]
         if near:
             found[near[0].name].append(cell)
-        elif not _is_code(cell):
+        elif not _is_code(cell) or _SENTENCE.search(cell.source):
             stray.append(cell)
     # Stray text may be an answer in the wrong place: let the marker decide. Beside an untouched
     # answer cell, a few words are only a note.
@@ -58,3 +61,25 @@ def _is_code(cell: Cell) -> bool:
     if cell.type == "code":
         return bool(re.search(r"^\s*[^#\s]", cell.source, re.M))
     return bool(re.search(r"^def \w+\(.*:\s*$", cell.source, re.M))
+
+
+def _has_words(cell: Cell, answer: Cell) -> bool:
+    """Whether a code cell in the place of a written answer may be it: bare, quoted or printed."""
+    quoted = re.search(r"""["'#]""", cell.source)
+    return answer.type != "code" and bool(quoted or any(not s.node for s in split(cell.source)))
+
+
+def absent(master: Master, notebook: str, cells: list[Cell]) -> set[str]:
+    """The questions of which a copy of the lesson has no trace: it may be older than they are."""
+    originals = master.notebooks[notebook]
+    present = [originals[place] for place in align(cells, originals) if place is not None]
+    if all(cell.is_answer for cell in present):  # the student kept the answers and nothing else
+        return set()
+    found, kept = set(), set(map(id, present))
+    for question in (q for q in master.questions if q.notebook == notebook and q.answers):
+        traces = question.answers + question.graded
+        if not any(cell.is_test for cell in traces):  # then its wording is the only other one
+            traces.append(originals[max(originals.index(traces[0]) - 1, 0)])
+        if not kept & set(map(id, traces)):
+            found.add(question.name)
+    return found

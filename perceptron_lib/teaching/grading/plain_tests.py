@@ -1,16 +1,21 @@
 """Run ordinary nbgrader tests, which share a namespace with the student's code."""
 
 import base64
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ...checks.judge import Verdict
+from ...checks.messages import message, say
+from ..classroom.causes import NeedsAttention
 from ..classroom.master import Cell, Master
-from ..classroom.submission import NeedsAttention
 from ..sandbox.process import Sandbox, Stopped
 from .alignment import align
+from .flow import Flow
+from .statements import split
 
 MAX_STOPPED_CELLS = 12
+_HARMLESS = re.compile(r"\w{1,40}(?=:)(: No module named '[\w.]{1,30}')?")
 
 
 @dataclass
@@ -20,6 +25,9 @@ class CellRun:
     error: str = ""
     complained: bool = False  # the test itself wrote to standard error
     credit: float | None = None
+    lacking: bool = False  # it failed for want of a package or a file
+    stopped: bool = False
+    doubt: "CellRun | None" = None  # this, or a cell that it may need, failed only here
 
 
 def running_order(master: Master, notebook: str, cells: list[Cell]) -> list[Cell]:
@@ -66,36 +74,53 @@ def run_cells(
             for i, (cell, source) in enumerate(zip(order, sources, strict=True)):
                 request = ("cell", source, cell.is_test)
                 runs.append(stopped.get(i) or _run(sandbox.ask(*request, seconds=seconds)))
-            return runs
+            return _with_doubts(sources, runs)
         except Stopped as stop:
-            stopped[len(runs)] = CellRun(error=f"Stopped: {stop}")
+            stopped[len(runs)] = CellRun(error=f"Stopped: {say(stop.why)}", stopped=True)
             if len(stopped) > MAX_STOPPED_CELLS:
                 raise
         finally:
             sandbox.close()
 
 
-def score_test(test: Cell, run: CellRun, master: list[Cell]) -> tuple[float, Verdict]:
-    """The points that a test cell has earned, and what the student may be told."""
+def _with_doubts(sources: list[str], runs: list[CellRun]) -> list[CellRun]:
+    if any(run.lacking or run.stopped for run in runs):
+        cells = [split(source) for source in sources]
+        flow = Flow(statement for cell in cells for statement in cell)
+        for i, run in enumerate(runs):
+            used = set().union(*(statement.reads for statement in cells[i])) if run.error else set()
+            for cell, earlier in zip(cells[:i], runs, strict=False):
+                failed_here = earlier.lacking or earlier.stopped
+                if failed_here and any(flow.may_need(used, statement) for statement in cell):
+                    run.doubt = earlier
+            run.doubt = run if run.lacking else run.doubt
+    return runs
+
+
+def score_test(test: Cell, run: CellRun, master: list[Cell]) -> Verdict:
+    """What a test cell has earned, and what the student may be told."""
     points = float(test.meta["points"])
     kind = run.error.partition(":")[0]
     if kind == "NotImplementedError":
-        return 0.0, Verdict("blank")
-    if kind == "Stopped":
-        return 0.0, Verdict("wrong", "Your code did not end, or ended the Python process.")
+        return Verdict(blank=True)
+    if run.stopped:
+        return Verdict(messages=[message("test_stopped")])
     if run.error or run.complained:
-        why = run.error
+        why = (run.doubt or run).error
         # A message may quote a hidden test, so it is shown only while none has run.
         if any(
             c.full.strip() not in ("", c.source.strip()) for c in master[: master.index(test) + 1]
         ):
-            why = kind[:40] if kind.isidentifier() else ""
-        return 0.0, Verdict("wrong", f"A test failed: {why}" if why else "A test failed.")
+            why = harmless[0] if (harmless := _HARMLESS.match(why)) else ""
+        if run.doubt:
+            cause = "lacks" if run.doubt.lacking else "gave_up"
+            raise NeedsAttention(message(cause, exercise=test.name, text=why))
+        return Verdict(messages=[message("test_failed_with" if why else "test_failed", text=why)])
     if run.credit is None or run.credit == points:
-        return points, Verdict("right")
+        return Verdict(1.0)
     if 0 <= run.credit < points:
-        return run.credit, Verdict("wrong", "Some of its tests failed.")
-    raise NeedsAttention(f"The test {test.name} gave {run.credit:g} points out of {points:g}.")
+        return Verdict(run.credit / points, [message("some_tests_failed")])
+    raise NeedsAttention(message("odd_credit", test=test.name, given=run.credit, points=points))
 
 
 def _run(reply: object) -> CellRun:
@@ -103,6 +128,7 @@ def _run(reply: object) -> CellRun:
         run = CellRun(**reply)  # type: ignore[arg-type]
         pictures = [base64.b64encode(base64.b64decode(p)).decode() for p in run.pictures]
         credit = None if run.credit is None else float(run.credit)
-        return CellRun(str(run.printed), pictures, str(run.error), bool(run.complained), credit)
+        printed, error = str(run.printed), str(run.error)
+        return CellRun(printed, pictures, error, bool(run.complained), credit, bool(run.lacking))
     except (TypeError, ValueError, OverflowError):
-        raise Stopped("Your code interfered with the grader.") from None
+        raise Stopped(message("interfered")) from None

@@ -1,43 +1,36 @@
-"""Pick out of a notebook the statements that one answer needs.
+"""A student's notebook as the statements to run, in order, and the places at which to judge.
 
-This is why demonstrations cost no time, and why scratch code cannot stop an answer.
+The student's own code all runs. The lesson's untouched code runs only if something needs it.
 """
 
 import ast
 import builtins
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Collection
 
-from ..classroom.master import Cell
+from ..classroom.master import Cell, Master
+from .flow import Flow
 from .statements import Statement, split
 
-
-@dataclass
-class Reading:
-    """One way to run an answer. Statements are given by their positions in the program."""
-
-    needed: list[int]
-    stand_ins: list[str]  # the earlier answers that the reference replaces
-    scratch: list[int]  # run too, though the answer names nothing that they make
+_CHECK = re.compile(r"""check\( *["']?(\w+)["']? *\)""")
 
 
 class Given:
     """What the master notebook gives every student, split once for the whole class."""
 
-    def __init__(self, master: list[Cell], exercises: Collection[str]) -> None:
-        self.exercises = exercises
-        self.split = {c.source: split(c.source) for c in master if c.type == "code"}
+    def __init__(self, master: Master, notebook: str, exercises: Collection[str]) -> None:
+        self.master, self.exercises = master, set(exercises)
+        code = [cell for cell in master.notebooks[notebook] if cell.type == "code"]
+        self.split = {cell.source: split(cell.source) for cell in code}
         self.texts = {s.text for statements in self.split.values() for s in statements}
-        self.cells = [c for c in master if c.type == "code" and not (c.is_answer or c.is_test)]
-        locked = [s for c in self.cells if c.name for s in self.split[c.source]]
-        self.protected = set(dir(builtins)).union(*(s.binds for s in locked))
-        answers = [self.split.get(cell.source, []) for cell in master if cell.is_answer]
-        self.stubs = {tuple(s.text.split()) for statements in answers for s in statements}
-
-    def is_students(self, statement: Statement) -> bool:
-        """Whether the student wrote it, and for more than a picture or a check."""
-        return not statement.shows and statement.text not in self.texts
+        self.cells = [cell for cell in code if not (cell.is_answer or cell.is_test)]
+        self.imports = [
+            (s, c) for c in self.cells if c.name for s in self.split[c.source] if s.imports
+        ]
+        self.names = set(dir(builtins)).union(*(s.binds for s, _ in self.imports))
+        self.stubs = {
+            tuple(s.text.split()) for c in code if c.is_answer for s in self.split[c.source]
+        }
 
     def is_stub(self, statement: Statement) -> bool:
         """Whether it is a function as it was handed out, or one that does nothing but raise."""
@@ -47,131 +40,79 @@ class Given:
         raises = len(body) == 1 and isinstance(body[0], ast.Raise)
         return raises or tuple(statement.text.split()) in self.stubs
 
+    def code(self, cell: Cell) -> list[Statement]:
+        """A cell's statements. One key turns an answer into text, or into a heading."""
+        if cell.type == "code":
+            return self.split.get(cell.source) or split(cell.source)
+        text = re.sub(r"\A#+ ", "", cell.source)
+        defined = self.exercises.intersection(re.findall(r"^def (\w+)", text, re.M))
+        is_answer = cell.name in self.exercises or (defined and self.master.is_new(cell))
+        return split(text) if is_answer else []
+
 
 class Program:
-    """The master's own code, in case the student deleted any, and then the student's."""
-
     def __init__(self, given: Given, cells: list[Cell]) -> None:
         self.given = given
-        self.statements: list[Statement] = []
-        self.cells: list[Cell] = []  # of each statement
-        self.touching: defaultdict[str, list[int]] = defaultdict(list)
-        for cell in given.cells:
-            self._add(cell, given.split[cell.source])
-        self.own = len(self.statements)
-        for cell in cells:
-            if cell.type == "code" or cell.name in given.exercises:
-                self._add(cell, given.split.get(cell.source) or split(cell.source))
-        for cell in cells:  # an answer that was turned into text, and lost its metadata too
-            lacking = [name for name in given.exercises if f"def {name}(" in cell.source]
-            if cell.type != "code" and not all(map(self.definitions, lacking)):
-                kept = [s for s in split(cell.source) if not any(map(self._answered, s.binds))]
-                self._add(cell, kept)
+        present = {cell.source for cell in cells}
+        found, self.own = list[tuple[Statement, Cell]](), set[Statement]()
+        for cell in [*(c for c in given.cells if c.source not in present), *cells]:
+            new = given.master.is_new(cell)
+            for statement in given.code(cell):
+                if statement.binds & given.exercises and (not new or given.is_stub(statement)):
+                    continue
+                found.append((statement, cell))
+                if new and statement.text not in given.texts:
+                    self.own.add(statement)
+        found = given.imports + self._without_idle(found)
+        self.statements, self.cells = [s for s, _ in found], [cell for _, cell in found]
+        self.flow = Flow(self.statements)
 
-    def _answered(self, name: str) -> bool:
-        return name in self.given.exercises and bool(self.definitions(name))
+    def _without_idle(self, found: list[tuple[Statement, Cell]]) -> list[tuple[Statement, Cell]]:
+        """Leave out the lesson's statements whose results none of the student's can use."""
+        # A function looks its names up when it is called, which may be anywhere below.
+        always = set().union(*(s.reads for s in self.own if s.defines or "lambda" in s.text))
+        modules = Flow(s for s, _ in self.given.imports).modules
+        wanted, kept = set[str](), []
+        for statement, cell in reversed(found):
+            changes = statement.changes - (set() if statement.imports else modules)
+            if statement in self.own or changes & (wanted | always) or _CHECK.match(statement.text):
+                kept.append((statement, cell))
+                if isinstance(statement.node, ast.Assign):
+                    wanted -= statement.binds
+                (always if statement.defines else wanted).update(statement.reads)
+        return kept[::-1]
 
-    def _add(self, cell: Cell, statements: list[Statement]) -> None:
-        for statement in statements:
-            if statement.binds & set(self.given.exercises) and self.given.is_stub(statement):
-                continue
-            for name in (
-                statement.binds | statement.alters | ({"*"} if statement.imports_all else set())
-            ):
-                self.touching[name].append(len(self.statements))
-            self.statements.append(statement)
-            self.cells.append(cell)
-
-    def definitions(self, name: str) -> list[int]:
-        return [
-            i for i in self.touching[name] if i >= self.own and name in self.statements[i].binds
+    def places(self, name: str) -> list[int]:
+        """Where an answer is judged, as counts of statements run: at its checks, and at the end."""
+        everything = list(enumerate(self.statements))
+        first = next((i for i, s in everything if name in s.binds or s.is_wild), None)
+        if first is None:
+            return []
+        checks = [
+            i for i, s in everything[first:] if (m := _CHECK.fullmatch(s.text)) and m[1] == name
         ]
+        cell_end = max(i for i, cell in enumerate(self.cells) if cell is self.cells[first]) + 1
+        places, needed = list[int](), self.flow.behind({name})
+        for place in [*(checks or [cell_end]), len(self.statements)]:
+            since = self.statements[places[-1] : place] if places else []
+            if not places or any(self._may_matter(each, needed) for each in since):
+                places.append(place)
+        return places
 
-    def own_cells(self, name: str, needed: list[int]) -> list[Cell]:
+    def _may_matter(self, statement: Statement, needed: set[str]) -> bool:
+        acts = statement in self.own and not statement.defines
+        return acts or statement.is_wild or bool(statement.changes & needed)
+
+    def rebinding(self, name: str) -> set[int]:
+        """The student's statements that may spoil an `np` or a `sum` that the answer uses."""
+        used = self.flow.behind({name}) & self.given.names
+        own = {i: s for i, s in enumerate(self.statements) if s in self.own and name not in s.binds}
+        return {i for i, s in own.items() if used and (s.is_wild or s.changes & used)}
+
+    def own_cells(self, name: str) -> list[Cell]:
         """The cells that make up an answer: not those of the other answers that it calls."""
-        others = self.needed([i for i in needed if self._answers(i) - {name}], len(self.statements))
-        own = [i for i in needed if i >= self.own and (i not in others or name in self._answers(i))]
-        return list({id(self.cells[i]): self.cells[i] for i in own}.values())
-
-    def _answers(self, i: int) -> set[str]:
-        return self.statements[i].binds & set(self.given.exercises)
-
-    def cell_of(self, i: int) -> range:
-        """The positions of all the statements in the cell of statement `i`."""
-        first, last = i, i
-        while first and self.cells[first - 1] is self.cells[i]:
-            first -= 1
-        while last + 1 < len(self.cells) and self.cells[last + 1] is self.cells[i]:
-            last += 1
-        return range(first, last + 1)
-
-    def readings(self, name: str, roots: list[int], replaced: list[str]) -> Iterator[Reading]:
-        """The ways in which the student may have meant the answer that `roots` define.
-
-        First as its check saw it, with `np`, `sum` and the like left alone and then as the
-        student rebound them; then as the whole notebook leaves it; last with all of the student's
-        code above the check, which may act on the answer in ways that names do not show.
-        Mostly these are one and the same.
-        """
-        last = len(self.statements)
-        calls = (f'check("{name}")', f"check('{name}')", f"check({name})")
-        check = next((i for i in range(roots[-1], last) if self.statements[i].text in calls), None)
-
-        def reading(needed: list[int], scratch: list[int]) -> Reading:
-            used = set().union(*(self.statements[i].reads for i in needed + scratch))
-            return Reading(needed, [other for other in replaced if other in used], scratch)
-
-        skip = {name, *replaced}
-        first = self.needed(roots, check or self.cell_of(roots[-1]).stop, skip, tidy=True)
-        yield reading(first, [])
-        at_check = self.needed(roots, check or last, skip)
-        for other in (at_check, self.needed(roots, last, skip)):
-            if self._texts(other) != self._texts(first):
-                yield reading(other, [])
-        above = [
-            i
-            for i in range(self.own, check or last)
-            if self.given.is_students(self.statements[i]) and not self.statements[i].binds & skip
-        ]
-        if any(i not in first and not self.statements[i].is_inert for i in above):
-            whole = self.needed(sorted({*above, *roots}), check or last, skip)
-            yield reading(at_check, [i for i in whole if i not in at_check])
-
-    def _texts(self, positions: list[int]) -> list[str]:
-        return [self.statements[i].text for i in positions]
-
-    def needed(
-        self, roots: list[int], end: int, skip: Collection[str] = (), tidy: bool = False
-    ) -> list[int]:
-        """`roots`, and the statements that give them their names, for a call made at `end`."""
-        # Each entry is a statement, and the place where the functions that it defines are called.
-        pending = [(i, end) for i in [*roots, *([] if tidy else self.touching["*"])]]
-        seen = set(pending)
-        while pending:
-            i, called = pending.pop()
-            statement = self.statements[i]
-            later = statement.defines or "lambda" in statement.text or "def " in statement.text
-            for name in statement.reads - set(skip):
-                for place in {i, called} if later else {i}:
-                    sources = self._sources(name, place, tidy)
-                    if not sources and (place == called or not later):  # defined further down?
-                        sources = self._sources(name, len(self.statements), tidy)
-                    found = {(j, place) for j in sources} - seen
-                    seen |= found
-                    pending += found
-        return sorted({i for i, _ in seen})
-
-    def _sources(self, name: str, place: int, tidy: bool) -> list[int]:
-        """The statements that make the value which `name` has at `place`."""
-        if name in self.given.exercises:
-            return self.definitions(name)
-        touching = self.touching[name]
-        if tidy and name in self.given.protected:
-            touching = [i for i in touching if i < self.own]
-        binding = [i for i in touching if name in self.statements[i].binds]
-        if not binding:
-            return [] if name in self.given.protected else self.touching["*"]
-        starts = [i for i in binding if i < place and self.statements[i].replaces] or binding[:1]
-        start = starts[-1]
-        span = binding if self.statements[start].imports else touching  # not `plt.show()`
-        return [i for i in span if start <= i < place]
+        needed = self.flow.behind({name})
+        others = self.flow.behind(needed & self.given.exercises - {name})
+        names = needed - others - self.flow.modules | {name}
+        pairs = zip(self.statements, self.cells, strict=True)
+        return list({id(c): c for s, c in pairs if s in self.own and s.binds & names}.values())

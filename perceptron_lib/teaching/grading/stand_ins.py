@@ -4,27 +4,20 @@ The reference runs here, in the worker. Only its results reach the student's pro
 """
 
 import json
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...checks.attempt import attempt
+from ...checks.attempt import SECONDS, attempt
 from ...checks.key import Key, load_keys
 from ...checks.values import restore
 
 
-@dataclass
-class Habits:
-    """How the student's own version is called, which its callers rely on."""
-
-    parameters: list[str]
-    in_place: set[int] = field(default_factory=set)  # the arguments that it updates
-
-
-@dataclass
+@dataclass(eq=False)
 class AnswerKeys:
     public: dict[str, Key]
     hidden: dict[str, Key]
@@ -36,30 +29,28 @@ class AnswerKeys:
         more = json.loads(hidden.read_text(encoding="utf-8"))
         return cls(load_keys(public), load_keys(hidden), more["references"], more["alone"])
 
-    def stand_in(self, allowed: dict[str, Habits], request: Any) -> dict[str, Any]:
-        """The reply to a call that a student's later answer made."""
+    def stand_in(self, allowed: Collection[str], request: Any) -> list[Any]:
+        """The result, alone in a list, of a call that a later answer made; or an empty list."""
         try:
-            name, args, named = restore(request)
-            habits, examples = allowed[name], self.public[name].arguments(0)
-            given = [*args, *(named[p] for p in habits.parameters[len(args) : len(examples)])]
-            # The exercises promise arrays, and a student may pass on lists.
-            values = [
-                np.array(value) if _is_list_for(value, example) else value
-                for value, example in zip(given[: len(examples)], examples, strict=True)
-            ]
-            function = _reference(name, self.references[name])
-            outcome = attempt(function, values, seconds=60, lines=1e6, arrays=True)
-            if outcome.kind == "value":  # any other outcome's message could quote the reference
-                result = restore(outcome.value)
-                updated = [i for i in habits.in_place if np.shape(args[i]) == np.shape(result)]
-                return {"value": outcome.value, "updated": updated[:1]}
-        except (TypeError, ValueError, LookupError, OverflowError):
+            name, args = request
+            if name in allowed:
+                return (_result if len(args) < 4000 else _result.__wrapped__)(self, name, args)
+        except (TypeError, ValueError, LookupError, OverflowError, RecursionError):
             pass
-        return {"error": "an earlier answer was called with arguments that do not fit it"}
+        return []
 
 
-def _is_list_for(value: Any, example: Any) -> bool:
-    return isinstance(value, list) and isinstance(example, np.ndarray)
+@lru_cache(10_000)  # right answers all make the same calls
+def _result(keys: AnswerKeys, name: str, args: str) -> list[Any]:
+    key = keys.public[name]
+    # The exercises promise arrays, and a student may pass on lists.
+    values = [
+        np.array(value) if isinstance(value, list) and isinstance(example, np.ndarray) else value
+        for value, example in zip(restore(json.loads(args)), key.arguments(0), strict=True)
+    ]
+    function = _reference(name, keys.references[name])
+    reply = attempt(function, values, lines=key.lines, seconds=SECONDS, arrays=True)
+    return [reply.value] if reply.kind == "value" else []  # an error could quote the reference
 
 
 @cache

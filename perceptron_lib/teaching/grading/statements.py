@@ -7,11 +7,10 @@ import warnings
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-_MAGIC = re.compile(r"(\s*)(?:([\w, ]+= *)?%time +(.*)|(\w+ *= *)?[%!?].*|[\w.]+\?\??\s*)")
-_NAMED = re.compile(r"^(?:def|class) +(\w+)|^(\w+) *=", re.M)
-_CONTINUES = re.compile(r"$|[\s#)\]}]|(else|elif|except|finally)\b")
+_NAMED = re.compile(r"^(?:>>> )?(?:(?:def|class) +(\w+)|(\w+) *=)", re.M)
+_CONTINUES = re.compile(r"$|[\s#)\]}]|\.\.\.|(else|elif|except|finally)\b")
+_WILD = re.compile(r"%(run|load|pylab|store)\b|import +\*|\b(exec|globals)\(")
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
-_SHOWS = {"check", "hint", "progress", "plt", "plots", "widgets"}
 _MAX_ERRORS = 100
 
 
@@ -21,46 +20,34 @@ class Statement:
     line: int  # where it starts in its cell, from 0
     reads: set[str] = field(default_factory=set)
     binds: set[str] = field(default_factory=set)
-    alters: set[str] = field(default_factory=set)  # names whose value it may change in place
-    node: ast.stmt | None = None  # None for text that is not Python
+    alters: set[str] = field(default_factory=set)  # what it, or its function, changes in place
+    node: ast.stmt | None = None  # None for what only IPython can read, and for syntax errors
 
     @property
     def defines(self) -> bool:
-        """Whether it makes a function or a class, or imports."""
-        return isinstance(self.node, _DEFINITIONS)
+        """Whether it only makes a function or a class, or imports."""
+        return isinstance(self.node, _DEFINITIONS) and not self.text.startswith("@")
 
     @property
     def imports(self) -> bool:
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
     @property
-    def is_inert(self) -> bool:
-        """Whether running it can matter only to code that uses the names that it binds."""
-        return not self.node or (self.defines and not getattr(self.node, "decorator_list", None))
+    def changes(self) -> set[str]:
+        return self.binds if self.defines else self.binds | self.alters
 
     @property
-    def shows(self) -> bool:
-        """Whether it only draws, or calls the course's checks."""
-        call = self.node.value if isinstance(self.node, ast.Expr) else None
-        return isinstance(call, ast.Call) and bool(_root(call.func) & _SHOWS)
-
-    @property
-    def replaces(self) -> bool:
-        """Whether it surely makes what was bound to its names before irrelevant."""
-        return self.defines or isinstance(self.node, ast.Assign | ast.AnnAssign)
-
-    @property
-    def imports_all(self) -> bool:
-        return isinstance(self.node, ast.ImportFrom) and self.node.names[0].name == "*"
+    def is_wild(self) -> bool:
+        """Whether it may bind names that its text does not show."""
+        return bool(_WILD.search(self.text))
 
 
 def split(source: str) -> list[Statement]:
     """The statements of a cell. A syntax error spoils only the statement that holds it."""
+    source = re.sub(r"\A(\s*)%%(time|capture|prun)\b.*", r"\1", source)
+    if source.lstrip().startswith("%%"):
+        return [Statement(source, 0, set(re.findall(r"\w+", source)))]
     lines = source.split("\n")
-    if file := re.match(r"\s*%%writefile +(\S+) *\n", source):
-        return split(f"open({file[1]!r}, 'w').write({source[file.end() :]!r})")
-    if source.lstrip().startswith("%%") and not re.match(r"\s*%%(time|capture|prun)", source):
-        return []
     if first := next((line for line in lines if line.strip()), ""):
         indent = first.removesuffix(first.lstrip())  # IPython forgives an indented cell
         lines = [line.removeprefix(indent) for line in lines]
@@ -71,18 +58,19 @@ def split(source: str) -> list[Statement]:
         if isinstance(tree, ast.Module):
             return found + _statements(tree, lines, start)
         wrong = min(start + tree, len(lines) - 1)
-        if magic := _MAGIC.fullmatch(lines[wrong]):
-            lines[wrong] = magic[1] + (magic[2] or "") + (magic[3] or "pass")
-            continue
         edges = [i for i in range(start + 1, len(lines)) if not _CONTINUES.match(lines[i])]
         for begin, end in reversed(list(pairwise([start, *edges, len(lines)]))):
             if begin <= wrong and isinstance(tree := _parse(lines[start:begin]), ast.Module):
-                text = "\n".join(lines[begin:end])
-                names = {a or b for a, b in _NAMED.findall(text)}
-                found += [*_statements(tree, lines, start), Statement(text, begin, binds=names)]
+                found += [*_statements(tree, lines, start), _unread(lines[begin:end], begin)]
                 start = end
                 break
-    return found
+    return [*found, _unread(lines[start:], start)]
+
+
+def _unread(lines: list[str], start: int) -> Statement:
+    text = "\n".join(lines)
+    names = {a or b for a, b in _NAMED.findall(text)}
+    return Statement(text, start, set(re.findall(r"\w+", text)), names)
 
 
 def _parse(lines: list[str]) -> ast.Module | int:
@@ -99,13 +87,6 @@ def _parse(lines: list[str]) -> ast.Module | int:
 def _statements(tree: ast.Module, lines: list[str], start: int) -> list[Statement]:
     found = []
     for node in tree.body:
-        if isinstance(node, ast.Import | ast.ImportFrom) and len(node.names) > 1:
-            for alias in node.names:  # so that `data` can be had without `widgets`
-                single = type(node)(**{**vars(node), "names": [alias]})
-                name = alias.asname or alias.name.partition(".")[0]
-                line = start + node.lineno - 1
-                found.append(Statement(ast.unparse(single), line, binds={name}, node=single))
-            continue
         first = min(n.lineno for n in [node, *getattr(node, "decorator_list", [])]) - 1
         own = [line.encode() for line in lines[start + first : start + (node.end_lineno or 0)]]
         own[-1] = own[-1][: node.end_col_offset]  # offsets count bytes
@@ -115,37 +96,35 @@ def _statements(tree: ast.Module, lines: list[str], start: int) -> list[Statemen
             with warnings.catch_warnings(action="ignore"):
                 _note_names(statement, symtable.symtable(statement.text, "cell", "exec"))
         except (SyntaxError, RecursionError):
-            statement.binds, statement.node = {getattr(node, "name", "")}, None
-        if not statement.defines:
-            statement.alters = {name for inner in ast.walk(node) for name in _altered(inner)}
-            if isinstance(node, ast.AugAssign):
-                statement.reads |= statement.binds
+            found.append(_unread([statement.text], statement.line))
+            continue
+        if isinstance(node, ast.AugAssign):
+            statement.reads |= statement.binds
+        altered = (name for inner in ast.walk(node) for name in _altered(inner, statement.defines))
+        statement.alters |= statement.reads.intersection(altered)
         found.append(statement)
     return found
 
 
 def _note_names(statement: Statement, scope: symtable.SymbolTable, top: bool = True) -> None:
     for symbol in scope.get_symbols():
+        name = symbol.get_name()
         if symbol.is_referenced() if top else symbol.is_global():
-            statement.reads.add(symbol.get_name())
-        if top and (symbol.is_assigned() or symbol.is_imported()):
-            statement.binds.add(symbol.get_name())
+            statement.reads.add(name)
+        if (top or symbol.is_global()) and (symbol.is_assigned() or symbol.is_imported()):
+            (statement.binds if top else statement.alters).add(name)
     for inner in scope.get_children():
         _note_names(statement, inner, top=False)
 
 
-def _altered(node: ast.AST) -> set[str]:
-    """The names changed by `a[i] = …`, `a.b = …`, `a.append(…)` or `shuffle(a)`."""
+def _altered(node: ast.AST, in_function: bool) -> set[str]:
+    """The names that `a[i] = …`, `a.b = …`, `a.append(…)` or `shuffle(a)` may change."""
     if isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
         return _root(node)
-    if isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
-        called = _root(call.func)
-        return (
-            set()
-            if called & {*_SHOWS, "print", "display"}
-            else called.union(*map(_root, call.args))
-        )
-    return set()
+    if not isinstance(node, ast.Call) or _root(node.func) & {"print", "display", "plots", "plt"}:
+        return set()
+    owner = _root(node.func) if isinstance(node.func, ast.Attribute) else set()
+    return owner if in_function else owner.union(*map(_root, node.args))
 
 
 def _root(node: ast.AST) -> set[str]:

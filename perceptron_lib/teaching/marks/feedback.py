@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from ...checks.display import as_html
 from ...checks.judge import Verdict
+from ...checks.key import Advice
 from ..classroom.folder import Classroom
 from ..classroom.master import Master
 from ..classroom.submission import RECEIPTS
@@ -38,8 +39,8 @@ def write_feedback(room: Classroom, marks: list[Mark], master: Master) -> None:
         _copy_receipts(room.folder("submitted", mark.student, mark.lesson), folder)
 
 
-def _explain(verdict: Verdict) -> Markup:
-    return Markup(as_html(verdict))
+def _explain(verdict: Verdict, advice: Advice) -> Markup:
+    return Markup(as_html(verdict, advice))
 
 
 def _copy_receipts(submitted: Path, feedback: Path) -> None:

@@ -5,10 +5,12 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from ...checks.judge import Verdict
+from ...checks.key import PUBLIC_FILE, Advice, Key, load_keys
 from ..classroom.folder import Classroom
 from ..classroom.master import Cell, Master, Question
 from ..classroom.records import Records
 from ..classroom.release import current_master
+from ..classroom.result import stored_verdict
 from ..classroom.submission import still_holds
 from ..lms.ledger import CANVAS
 from .deadlines import Deadlines
@@ -27,6 +29,7 @@ class Part:
     comment: str = ""
     answer: str = ""
     verdict: Verdict | None = None
+    advice: Advice = field(default_factory=dict)  # on the verdict's mistakes
 
 
 @dataclass
@@ -84,7 +87,8 @@ def read_marks(room: Classroom, lesson: str, master: Master | None = None) -> li
         records = Records(gradebook, lesson, master)
         students, rows = records.students(), records.read()
     submitters, deadlines = set(room.submitters(lesson)), Deadlines(room, lesson)
-    marks = []
+    public = room.folder("source", ".", lesson) / PUBLIC_FILE
+    keys, marks = load_keys(public) if public.is_file() else {}, []
     for id in sorted(students.keys() | submitters):
         student, row = students.get(id, {}), rows.get(id, {})
         graded = any(grade["auto_score"] is not None for grade in row.get("grades", {}).values())
@@ -97,7 +101,7 @@ def read_marks(room: Classroom, lesson: str, master: Master | None = None) -> li
             " ".join(filter(None, [student.get("first_name"), student.get("last_name")])),
             student.get("email") or "",
             "graded" if graded else "ungraded" if id in submitters else "missing",
-            [_part(question, row if graded else {}) for question in master.questions],
+            [_part(question, row if graded else {}, keys) for question in master.questions],
         )
         if graded:
             if any(part.points is None for part in mark.parts):
@@ -136,7 +140,7 @@ def _misfit(questions: list[Question], row: dict[str, Any]) -> str:
     return ""
 
 
-def _part(question: Question, row: dict[str, Any]) -> Part:
+def _part(question: Question, row: dict[str, Any], keys: dict[str, Key]) -> Part:
     maximum = sum(float(cell.meta["points"]) for cell in question.graded)
     part = Part(question.name, None, maximum, not all(cell.is_test for cell in question.graded))
     grades = [row.get("grades", {}).get((question.notebook, c.name)) for c in question.graded]
@@ -154,6 +158,9 @@ def _part(question: Question, row: dict[str, Any]) -> Part:
     comments = [row["comments"].get((question.notebook, cell), {}) for cell in cells]
     part.comment = "\n\n".join(filter(None, (c.get("manual_comment") for c in comments)))
     part.answer = row["details"].get("answers", {}).get(question.name, "")
-    verdict = row["details"].get("verdicts", {}).get(question.name)
-    part.verdict = verdict and Verdict(**verdict)
+    if stored := row["details"].get("verdicts", {}).get(question.name):
+        checked = (name for cell in question.graded for name in cell.checks[0] if name in keys)
+        advice = {id: words for name in checked for id, words in keys[name].advice.items()}
+        part.verdict = stored_verdict(stored, advice)
+        part.advice = {id: advice[id] for id in part.verdict.mistakes if id in advice}
     return part

@@ -54,9 +54,9 @@ def _summarise(graded: list[Mark]) -> list[ExerciseSummary]:
                 kind = "blank" if part.verdict and part.verdict.status == "blank" else "wrong"
             new = ExerciseSummary(part.name, Counter(), [])
             exercises.setdefault(part.name, new).counts[kind] += 1
-            if part.verdict and part.verdict.mistake:
-                made[part.name, part.verdict.mistake].append(mark.student)
-                advice[part.name, part.verdict.mistake] = part.verdict.message
+            for label, words in part.advice.values():  # mistakes that read alike share a row
+                made[part.name, label].append(mark.student)
+                advice[part.name, label] = words
     for (name, phrase), students in sorted(made.items(), key=lambda item: -len(item[1])):
         share = len(students) / len(graded)
         exercises[name].slips.append(Slip(name, phrase, advice[name, phrase], students, share))

@@ -3,114 +3,111 @@
 It starts as a new program with an empty environment, so it inherits nothing from the grader.
 """
 
-import __future__
-
-import builtins
 import gc
+import inspect
 import json
-import linecache
-import math
 import os
-import random
 import shutil
 import signal
 import socket
 import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import redirect_stderr, redirect_stdout
-from types import ModuleType
+from contextlib import suppress
+from importlib import import_module
 from typing import IO, Any
 
 import numpy as np
 
-from ...checks.attempt import Printout, attempt, explain
+from ...checks.judge import replies
 from ...checks.values import plain, restore
+from ...checks.watch import charge
+from .shell import Shell
+
+STAND_IN_LINES = 25  # what a call of a stand-in counts as
 
 
 class Runner:
-    def __init__(self, requests: IO[bytes], replies: IO[bytes], shell: Any) -> None:
+    def __init__(self, requests: IO[bytes], replies: IO[bytes], shell: Shell) -> None:
         self.requests, self.replies, self.shell = requests, replies, shell
-        self.namespace: dict[str, Any] = {}
-        self.keep: list[str] = []
 
     def send(self, reply: Any) -> None:
         self.replies.write(json.dumps(reply).encode() + b"\n")
         self.replies.flush()
 
     def serve(self, confine: Callable[[str], None] | None) -> None:
-        scratch = json.loads(self.requests.readline())
+        scratch, functions = json.loads(self.requests.readline())
         os.chdir(scratch)
         tempfile.tempdir = os.environ["HOME"] = scratch
         sys.path.append(scratch)  # last, so that a stray numpy.py hides nothing
         if confine:
             confine(scratch)
-        self.reset([], [])
+        self.shell.begin(functions)
         self.send("ready")
+        actions: dict[str, Any] = {
+            "cell": self.shell.cell,
+            "run": self.shell.run,
+            "call": self.call,
+        }
         for line in self.requests:
             action, *args = json.loads(line)
-            self.send(getattr(self, action)(*args))
+            self.send(actions[action](*args))
 
-    def reset(self, stand_ins: list[str], keep: list[str]) -> None:
-        notebook = sys.modules["__main__"] = ModuleType("__main__")
-        self.namespace, self.keep = vars(notebook), keep
-        self.namespace.update({name: self.stand_in(name) for name in stand_ins})
-        vars(builtins)["display"] = lambda *shown, **_: print(*shown)  # as in Jupyter
-        # An answer that draws random numbers must still get the same score every time.
-        random.seed(0)
-        np.random.seed(0)
-        vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits
+    def call(
+        self, name: str, cases: list[Any], lines: int, library: bool, stand_ins: dict[str, Any]
+    ) -> None:
+        """Send the answer's reply to each case."""
+        namespace = self.shell.namespace
+        if name not in namespace:
+            self.send({"kind": "blank", "value": None, "why": {"id": "unwritten"}})
+            return
+        own = {other: namespace.get(other) for other in stand_ins}
+        namespace |= {other: self.stand_in(other, own[other], *stand_ins[other]) for other in own}
+        for reply in replies(namespace[name], cases, lines, library):
+            self.send(vars(reply))
+        for other, answer in own.items():
+            namespace[other] = answer
+            if answer is None:
+                del namespace[other]
 
-    def stand_in(self, name: str) -> Callable[..., Any]:
-        """In place of a wrong earlier answer: the grader works out the result, outside."""
+    def stand_in(self, name: str, own: Any, parameters: list[str], in_place: list[int]) -> Any:
+        """In place of a wrong earlier answer, called as that one is: the grader works it out."""
+        count, results = len(parameters), dict[str, list[Any]]()
+        with suppress(TypeError):
+            if len(theirs := inspect.getfullargspec(own).args) >= count:
+                parameters = theirs
 
         def ask(*args: Any, **named: Any) -> Any:
-            self.send({"ask": plain([name, args, named], arrays=True)})
-            reply = json.loads(self.requests.readline())
-            if "error" in reply:
-                raise ValueError(reply["error"])
-            value = restore(reply["value"])
-            for i in reply["updated"]:
-                args[i][:] = value
-                return args[i]
+            charge(STAND_IN_LINES)
+            args = (*args, *(named[p] for p in parameters[len(args) : count] if p in named))[:count]
+            if (text := json.dumps(plain(args, arrays=True))) not in results:
+                self.send({"ask": [name, text]})
+                results[text] = json.loads(self.requests.readline())
+            if not results[text]:
+                raise ValueError(f"{name} was called with arguments that do not fit it")
+            value = restore(results[text][0])
+            for i in in_place:
+                if np.shape(args[i]) == np.shape(value):
+                    args[i][:] = value
+                    return args[i]
             return value
 
         return ask
 
-    def run(self, text: str, line: int) -> str:
-        """Execute one statement. Returns the error, if there is one."""
-        source, filename = "\n" * line + text, f"cell {len(linecache.cache)}"
-        linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
-        answers = {name: self.namespace.get(name) for name in self.keep}
-        try:
-            with redirect_stdout(Printout(0)), redirect_stderr(Printout(0)):
-                flags = __future__.annotations.compiler_flag
-                exec(compile(source, filename, "exec", flags), self.namespace)
-        except BaseException as error:
-            return explain(error, self.namespace)
-        for name, answer in answers.items():  # `f = f(x)` in a scratch cell defines no answer
-            if callable(answer) and not callable(self.namespace.get(name)):
-                self.namespace[name] = answer
-        return ""
 
-    def call(self, name: str, args: Any, lines: float, library: bool) -> Any:
-        if name not in self.namespace:
-            return {"kind": "error", "message": f"{name} could not be defined."}
-        answer, args = self.namespace[name], restore(args)
-        return vars(attempt(answer, args, seconds=math.inf, lines=lines, library=library))
-
-    def cell(self, source: str, test: bool) -> Any:
-        return self.shell.run(source, test)
-
-
-def fork_on_request(control: socket.socket, paths: list[str], shell: Any) -> None:
+def fork_on_request(control: socket.socket, paths: list[str], shell: Shell) -> None:
     """The fast path: import once, then fork. No student's data ever passes through here."""
     from .confinement import prepare
 
     confine = prepare(paths)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    gc.freeze()
-    while fds := socket.recv_fds(control, 1, 2)[1]:
+    while True:
+        gc.freeze()
+        plots, fds, *_ = socket.recv_fds(control, 1, 2)
+        if not fds:
+            return
+        if any(plots):
+            import_module("matplotlib.pyplot")
         if pid := os.fork():
             control.send(pid.to_bytes(4))
             for fd in fds:
@@ -128,11 +125,7 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for fd in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), fd)
-    shell = None
-    if settings["shell"]:
-        from .shell import Shell
-
-        shell = Shell()
+    shell = Shell()
     if not settings["readable"]:
         Runner(requests, replies, shell).serve(None)
         return

@@ -1,0 +1,87 @@
+"""What the judge has to say, as data, and the words in which a reader gets it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+Message = dict[str, Any]  # an "id", and the values that its words need
+
+# A pair is the singular and the plural, chosen by the value `count`.
+WORDS: dict[str, str | tuple[str, str]] = {
+    "right": "Right",
+    "wrong": "Wrong",
+    "blank": "Not attempted",
+    "quoted": "{text}",  # an author's words, or Python's
+    # What became of a call.
+    "unwritten": (
+        "Write your answer, remove the line raise NotImplementedError(), and run its cell."
+    ),
+    "undefined": "{name} is not defined yet. Run its cell, then this one.",
+    "half_written": "On this input your function reaches the line raise NotImplementedError().",
+    "calls_unwritten": "Your function calls {name}, which is not written yet.",
+    "error": "{text}",
+    "error_at": "{text}\nIn line {line} of the cell: {code}",
+    "signature": "The check could not call your function. Its first line must stay: {code}",
+    "too_many_lines": (
+        "Your function was stopped after {lines:,} lines of work, far more than it needs. "
+        "Look for a loop that has no way to end."
+    ),
+    "too_long": (
+        "Your function was stopped after {seconds:g} seconds. "
+        "Look for a loop that has no way to end."
+    ),
+    "library": "Your answer calls {name}. This exercise asks for your own work.",
+    "too_large": "Your function returned more than {most:,} values, or lists nested too deeply.",
+    "huge_number": "Your function returned a number with hundreds of digits.",
+    "strange": "Your function returned an object of type {type}.",
+    # What is wrong with a result.
+    "no_return": "Your function returned None. Is a return missing, or a print in its place?",
+    "changed": "Your function changed its argument {name}. Leave the caller's data as it was.",
+    "shape": "Your result has the wrong shape: it is {yours}, and should be {expected}.",
+    "unfit": "Your result is {yours}, which is not the form that the exercise asks for.",
+    "differs": "Your result differs from the expected one.",
+    "not_the_value": "That is not the right value.",
+    "first_wrong_item": "Item {item} of {items} is the first that is wrong.",
+    "differ_at_once": "The two already differ after {at}.",
+    "differ_later": "The two agree up to {agreed}, and first differ after {at}.",
+    "agree": "The two agree up to {agreed}.",
+    "sample": "sample {number}",
+    "figure": "figure {number}",
+    "epoch": "epoch {number}",
+    # Shapes.
+    "none": "None",
+    "text": "text",
+    "number": "one number",
+    "empty": "an empty list",
+    "dictionary": "a dictionary with the keys {keys}",
+    "numbers": ("a list of {count} number", "a list of {count} numbers"),
+    "rows": ("a list of {count} item, which is {each}", "a list of {count} items, each {each}"),
+    "mixed": "{count} items ({items})",
+    # What only grading finds.
+    "hidden": "It passes the public cases, but not a hidden one.",
+    "needs_failed_code": "Code that it needs failed to run. {why}",
+    "ended": "Your code ended the Python process: a crash, an exit, or no memory left.",
+    "memory": "Your code was stopped: it took too much memory.",
+    "output": "Your code was stopped: it wrote too much.",
+    "interfered": "Your code interfered with the grader.",
+    "test_stopped": "Your code did not end, or ended the Python process.",
+    "test_failed": "A test failed.",
+    "test_failed_with": "A test failed: {text}",
+    "some_tests_failed": "Some of its tests failed.",
+}
+
+
+def message(id: str, **values: Any) -> Message:
+    return {"id": id, **values}
+
+
+def say(what: Message, words: Mapping[str, str | tuple[str, str]] = WORDS) -> str:
+    """A message in words. Its values may be messages too, or lists."""
+
+    def spell(value: Any) -> Any:
+        if isinstance(value, list):
+            return ("; " if value and isinstance(value[0], dict) else ", ").join(map(spell, value))
+        return say(value, words) if isinstance(value, dict) else value
+
+    text = words[what["id"]]
+    text = text if isinstance(text, str) else text[what["count"] != 1]
+    return text.format_map({name: spell(value) for name, value in what.items()})
