@@ -326,16 +326,29 @@ def test_a_lecture_pages_with_live_widgets_and_no_network(tab):
         everything = tab.locator(".slides").text_content()
         assert not re.search(r"Exercise \d|import numpy|Traceback", everything)
 
-        played = False
+        assert "neuron.weighted_sum(w, x)" in everything  # the code that the text speaks of
+
+        played, plots = False, 0
         for number in range(1, tab.locator(".slides > section").count() + 1):
             expect(tab.locator(".slide-number-a")).to_have_text(str(number))
-            bias = slide.get_by_role("slider", name="w₀ (bias)")
-            if bias.count() and not played:
-                bias.press("ArrowLeft")  # moves the slider, and turns no page
-                expect(slide).to_contain_text("u = −1 + 1·x₁")
-                played = True
             box = slide.locator(".page").bounding_box()
             assert box["y"] + box["height"] <= tab.viewport_size["height"]
+            if re.search(r"\bbelow\b", slide.inner_text(), re.IGNORECASE):
+                expect(slide.locator("img").first).to_be_visible()
+            for plot in slide.locator(".jp-RenderedImage img").all():
+                assert plot.bounding_box()["width"] > tab.viewport_size["width"] / 2
+                plots += 1
+            if (bias := slide.get_by_role("slider", name="w₀ (bias)")).count():
+                assert shades(bias)[4:-4, 4:-4].mean() < 170  # the handle shows on the white page
+                drag(slide.locator(".noUi-base").first, (5 / 12, 0.5), (3 / 12, 0.5))
+                tab.keyboard.press("ArrowRight")  # moves the slider, and turns no page
+                expect(slide).to_contain_text("u = −1 + 1·x₁")
+                played = True
+            tab.keyboard.press("Escape")
+            expect(tab.locator(".reveal")).not_to_contain_class("overview")
             tab.keyboard.press("PageDown")
         assert played
+        assert plots
+        bias = tab.locator('[aria-label="w₀ (bias)"]')
+        expect(bias).to_have_attribute("aria-valuenow", "-1.0")  # Page Down has not moved it
         assert [url for url in requests if re.match(r"https?://(?!127\.0\.0\.1:)", url)] == []

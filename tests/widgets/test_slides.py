@@ -14,7 +14,7 @@ def pages(*cells):
     return result
 
 
-def test_headings_and_widgets_start_slides_and_exercises_are_left_out():
+def test_headings_start_slides_and_exercises_are_left_out():
     assert pages(
         new_markdown_cell("# Title\n\nGoals."),
         new_code_cell("from perceptron_lib import widgets"),
@@ -23,17 +23,31 @@ def test_headings_and_widgets_start_slides_and_exercises_are_left_out():
         new_code_cell("widgets.neuron()"),
         new_markdown_cell("Why?"),
     ) == [
-        ["# Title", "Goals.", "from perceptron_lib import widgets"],
+        ["from perceptron_lib import widgets", "# Title", "Goals."],
         ["## One", "### First", "Text."],
-        ["## Two", "More."],
-        ["widgets.neuron()"],
+        ["## Two", "More.", "widgets.neuron()"],
         ["Why?"],
     ]
 
 
-def test_a_result_does_not_share_a_slide_with_its_prediction():
-    cells = [new_code_cell("import this"), new_markdown_cell("**Predict:** how many?")]
-    assert pages(*cells, new_code_cell("print(14)"))[-1] == ["print(14)"]
+@pytest.mark.parametrize("picture", ["widgets.neuron()", "plots.activations()"])
+def test_a_picture_takes_along_the_text_that_speaks_of_it(picture):
+    theory, lead = "word " * 250 + "end.", ["Try the picture below.", "1. One?\n2. Two?"]
+    text = new_markdown_cell("\n\n".join([theory, *lead]))
+    split = pages(new_code_cell("import this"), text, new_code_cell(picture))
+    assert split == [["import this", theory], [*lead, picture]]
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        (["reveal"], [["import this", "Сколько?"], ["Сколько?", "print(14)"]]),
+        ([], [["import this", "Сколько?", "print(14)"]]),
+    ],
+)
+def test_a_result_to_reveal_comes_a_slide_after_its_question(tags, expected):
+    cells = [new_code_cell("import this"), new_markdown_cell("Сколько?")]
+    assert pages(*cells, new_code_cell("print(14)", metadata={"tags": tags})) == expected
 
 
 def test_long_text_is_split_between_paragraphs_only():

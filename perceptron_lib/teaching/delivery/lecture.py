@@ -10,6 +10,7 @@ from urllib.parse import quote
 import nbformat
 from jupyter_core.paths import jupyter_runtime_dir
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ..errors import CourseError
 from .lab import copy_course, serve
@@ -17,8 +18,12 @@ from .lab import copy_course, serve
 TEMPLATES = Path(__file__).with_name("slides")
 LINES = 19  # of text on a slide
 LETTERS = 100  # in a line
-PICTURE = 9  # lines that a picture takes
+LEAD = 7  # lines of text, at most, that go with a result to its slide
+PICTURE = 10  # lines that a picture takes, at least
+DRAWS = re.compile(r"\b(widgets|plots|plt)\.")
+SHARP = '%config InlineBackend.figure_format = "retina"'  # plots are shown larger than life
 HEADING = re.compile(r"#{1,3} +(.*)")
+LIST = re.compile(r"\s*(?:[-*|]|\d+\.) ")  # or a table
 # Runs to a blank line, unless that is inside fenced code or a displayed formula, or the text
 # goes on indented, as in a list.
 PARAGRAPH = re.compile(r"(?:```.*?```|\$\$.*?\$\$|(?!\n\n+(?![ \n])).)+", re.DOTALL)
@@ -30,7 +35,7 @@ def lecture(notebook: Path, jupyter_args: Sequence[str] = ()) -> None:
         lesson = nbformat.read(notebook, as_version=4)
     except (OSError, ValueError) as error:
         raise CourseError(f"Cannot read the lesson {notebook}: {error}") from error
-    lesson.cells = slides(lesson.cells)
+    lesson.cells = [new_code_cell(SHARP, metadata={"set_up": True}), *slides(lesson.cells)]
     search_path = [str(TEMPLATES), os.environ.get("JUPYTER_PATH", "")]
     os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, search_path))
     # The set-up cell may read files that lie beside the notebook.
@@ -51,34 +56,63 @@ def lecture(notebook: Path, jupyter_args: Sequence[str] = ()) -> None:
 def slides(cells: Sequence[NotebookNode]) -> list[NotebookNode]:
     """The cells to show, with text cut into paragraphs, and the start of each slide marked."""
     shown = [cell for cell in cells if "exercise" not in cell.metadata.get("tags", [])]
-    set_up = next((cell for cell in shown if cell.cell_type == "code"), None)
-    pieces = list(_pieces(shown))
-    topic, used, under_heading, asked = "", 0.0, False, False
-    for piece in pieces:
-        if piece is set_up:
-            piece.metadata.set_up = True
-            continue
-        heading = HEADING.match(piece.source) if piece.cell_type == "markdown" else None
-        height = _height(piece)
-        overflows = height > 0 and used + height > LINES
-        # The class should make its prediction before it sees the result.
-        gives_away = asked and piece.cell_type == "code" and height > 0
-        if used and not under_heading and (heading or overflows or gives_away):
-            piece.metadata.starts_slide, used, asked = True, 0, False
-        piece.metadata.topic = "" if heading else topic
-        topic = heading[1] if heading else topic
-        used += height
-        under_heading = bool(heading)
-        asked |= "**Predict" in piece.source
-    return pieces
+    set_up = [cell for cell in shown if cell.cell_type == "code"][:1]
+    for cell in set_up:
+        cell.metadata.set_up = True
+        shown.remove(cell)
+    pages: list[list[NotebookNode]] = [[]]
+    for piece in _pieces(shown):
+        page = pages[-1]
+        fits = sum(map(_height, [*page, piece])) <= LINES
+        lead = _lead(page)
+        if "reveal" in piece.metadata.get("tags", []):  # the class sees the question alone first
+            pages.append([new_markdown_cell(text.source) for text in lead])
+        elif _is_result(piece):
+            rest = page[: len(page) - len(lead)]
+            if not fits and not all(map(_title, rest)):
+                pages[-1:] = rest, lead
+        elif (_title(piece) or not fits) and not all(map(_title, page)):
+            pages.append([])
+        pages[-1].append(piece)
+    topic = ""
+    for page in filter(None, pages):
+        page[0].metadata.update(
+            starts_slide=page is not pages[0], topic="" if _title(page[0]) else topic
+        )
+        topic = next(filter(None, map(_title, reversed(page))), topic)
+    return [*set_up, *(piece for page in pages for piece in page)]
+
+
+def _lead(page: list[NotebookNode]) -> list[NotebookNode]:
+    """The last paragraphs of a slide. They speak of the result that follows, so they go with it."""
+    lead: list[NotebookNode] = []
+    for start in reversed(range(len(page))):
+        piece, longer = page[start], page[start:]
+        if _is_result(piece) or _title(piece) or (lead and sum(map(_height, longer)) > LEAD):
+            break
+        # A list or a formula needs the words that open it.
+        if not (LIST.match(piece.source) or piece.source.startswith("$$")):
+            lead = longer
+    return lead
+
+
+def _title(piece: NotebookNode) -> str:
+    heading = HEADING.match(piece.source) if piece.cell_type == "markdown" else None
+    return heading[1] if heading else ""
+
+
+def _is_result(piece: NotebookNode) -> bool:
+    return bool(piece.cell_type == "code" or piece.source.startswith("!["))
 
 
 def _pieces(cells: Sequence[NotebookNode]) -> Iterator[NotebookNode]:
     for cell in cells:
         if cell.cell_type == "markdown":
             paragraphs = (text.strip() for text in PARAGRAPH.findall(cell.source))
-            yield from map(nbformat.v4.new_markdown_cell, filter(None, paragraphs))
+            yield from map(new_markdown_cell, filter(None, paragraphs))
         elif cell.cell_type == "code":
+            # A picture explains itself; a printout makes sense only under its code.
+            cell.metadata.listing = "" if DRAWS.search(cell.source) else cell.source
             yield cell
 
 
@@ -86,14 +120,14 @@ def _height(cell: NotebookNode) -> float:
     """A guess, in lines. The page shrinks a slide on which the guess was too low."""
     text: str = cell.source
     if cell.cell_type == "code":
-        if "widgets." in text:
-            return LINES
-        return PICTURE if re.search(r"\b(plots|plt)\.", text) else 2 * text.count("print(")
+        if cell.metadata.listing:
+            return len(text.splitlines()) + 2
+        return LINES if "widgets." in text else PICTURE
     if HEADING.match(text):
         return 2
     if text.startswith("$$"):
         return 3
     if text.startswith("!["):
         return PICTURE
-    rows = re.split(r"\n(?=\s*(?:[-*|]|\d+\.) )", text)
+    rows = re.split(rf"\n(?={LIST.pattern})", text)
     return 0.5 + sum(math.ceil(len(row) / LETTERS) for row in rows)
