@@ -181,3 +181,18 @@ def test_every_style_of_one_value_is_judged_alike(rows):
         assert same(plain(style), rows) and digest(plain(style)) == digest(rows)
         assert same(plain(restore(plain(style, arrays=True))), rows)
     assert not same(plain(np.array(rows) + 0.001), rows)
+
+
+def test_a_slow_or_busy_computer_changes_no_verdict(notebook):
+    waits = RIGHT.replace("    x =", "    once and time.sleep(once.pop())\n    x =", 1)
+    assert "Right." in notebook("import time\nonce = [3.2]", waits, 'check("perceptron_step")')
+
+
+def test_what_a_debugger_says_about_the_tracer_is_not_the_students_printing(monkeypatch, capsys):
+    def complaining(tracer, real=sys.settrace):
+        print("sys.settrace() should not be used", file=sys.stderr)
+        real(tracer)
+
+    monkeypatch.setattr(sys, "settrace", complaining)
+    assert attempt(lambda: print("mine"), []).printed == "mine\n"
+    assert capsys.readouterr().err == ""

@@ -106,3 +106,36 @@ def test_damage_noise_and_hangs_cost_no_more_than_they_should(root):
     assert {s: (m.status, m.total) for s, m in found.items()} == {
         student: ("final", total) for student, (_, total) in cases.items()
     }
+
+
+def test_a_failure_that_may_be_ours_needs_attention(root):
+    def handed(student, squares, *scratch):
+        hand_in(
+            root, student, work(root, squares=squares, halves=HALF).below("given", *scratch), NAME
+        )
+
+    handed("package", f"import pandas_2\n{SQUARE}")
+    handed("search", "def square(x):\n    return T[x]", "T = {}\nwhile True: T[0] = 0")
+    handed("wrong", "def square(x):\n    return 0", "import pandas_2", "while True: pass")
+    run(root, "grade", NAME, "--jobs", 1)
+    found = marks(root, NAME)
+    assert {s: (m.status, m.raw) for s, m in found.items()} == {
+        "package": ("attention", 2.5),
+        "search": ("attention", 2.5),
+        "wrong": ("final", 2.5),
+    }
+    assert "pandas_2" in found["package"].cause
+
+
+def test_one_of_two_notebooks_left_out_needs_attention(root):
+    source = root / "source" / NAME
+    second = json.loads((source / f"{NAME}.ipynb").read_text())
+    second["cells"] = [
+        cell("def cube(x):\n    " + SOLUTION.format("x**3"), grade_id="cubes", solution=True),
+        cell("assert cube(2) == 8", grade_id="eight", grade=True, locked=True, points=2),
+    ]
+    (source / "more.ipynb").write_text(json.dumps(second))
+    hand_in(root, "ada", work(root, squares=SQUARE, halves=HALF), NAME)
+    assert "more.ipynb was not handed in" in run(root, "grade", NAME)
+    mark = marks(root, NAME)["ada"]
+    assert (mark.status, mark.raw, mark.total) == ("attention", 5.5, None)

@@ -26,6 +26,7 @@ from classes import (
 
 from perceptron_lib.teaching.authoring import demo
 from perceptron_lib.teaching.classroom.folder import Classroom
+from perceptron_lib.teaching.grading import examiner
 
 WORDS = "explain_one_epoch"
 WRONG = "def layer_step(W, x, d):\n    return W"
@@ -222,3 +223,40 @@ def test_init_again_keeps_the_class(root):
     secret = (root / "keys" / "secret").read_text()
     assert "nothing" in run(ROOT, "init", root)
     assert (root / "keys" / "secret").read_text() == secret
+
+
+def test_a_full_temporary_folder_gives_no_mark_and_is_not_remembered(root, tmp_path):
+    helper = f"import numpy as np\n{Work.solved()['perceptron_step']['source']}\n{'#' * 2**21}"
+    work = Work.solved(perceptron_step="from mine import perceptron_step")
+    hand_in(root, "ada", {f"{RULE}.ipynb": work, "mine.py": helper.encode()})
+    # A file system of 1 MB, which only this one command sees.
+    small = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
+    small += ['mount -t tmpfs -o size=1m none "$TMPDIR"; exec "$@"', "sh"]
+    (tmp_path / "small").mkdir()
+    options = {"cwd": root, "env": os.environ | {"TMPDIR": str(tmp_path / "small")}}
+    if not shutil.which("unshare") or subprocess.call([*small, "true"], **options):
+        pytest.skip("no small file system can be made here")
+    subprocess.check_call([*small, SCRIPTS / "perceptron-course", "grade", RULE], **options)
+    mark = marks(root)["ada"]
+    assert mark.status == "attention" and "No space left" in mark.cause
+    assert "Graded 1." in run(root, "grade", RULE)
+    assert marks(root)["ada"].total == 18
+
+
+def test_a_search_that_outlasts_the_graders_patience_needs_attention(root, monkeypatch):
+    monkeypatch.setattr(examiner, "PATIENT_SECONDS", 0.5)
+    work = Work.solved(lucky_start="def lucky_start():\n    return found")
+    hand_in(root, "ada", work.below("setup", "found = []\nwhile not found:\n    found.clear()"))
+    assert "while not found:" in run(root, "grade", RULE)
+    assert (marks(root)["ada"].status, marks(root)["ada"].raw) == ("attention", 16)
+
+
+def test_the_gradebook_holds_ids_and_values_in_place_of_sentences(root):
+    tie = Work.solved()["perceptron_step"]["source"].replace(">=", ">")
+    hand_in(root, "ada", Work.solved(perceptron_step=tie, layer_step=WRONG))
+    hand_in(root, "ben", {"work.pdf": b"%PDF"})
+    run(root, "grade", RULE, "--jobs", 1)
+    stored = (root / "gradebook.db").read_bytes()
+    for student, words, id in [("ada", "stays silent", '"strict"'), ("ben", "is not a", "not_a_")]:
+        assert words in feedback(root, student)
+        assert words.encode() not in stored and id.encode() in stored

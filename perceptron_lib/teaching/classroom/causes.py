@@ -1,13 +1,30 @@
 """Why a submission needs attention: it has no mark until a person has looked at it."""
 
-from ...checks.messages import Message, say
+from typing import Any
+
+from ...checks.messages import Message, message, say
 
 WORDS = {
-    "quoted": "{text}",
+    "quoted": "{text}",  # as format 1 stored it
+    # The files.
+    "no_file": "No file was handed in.",
+    "too_large": "The submission is over the limit of {limit}.",
+    "too_long": "{file} is over the limit of {cells:,} cells or {mb} MB of code.",
+    "rivals": (
+        "Any of these files could be the submission: {files}. "
+        "Leave one in the student's submitted folder, and grade again."
+    ),
+    "other_lesson": "{file} is not a notebook of this lesson, but of {lesson}.",
+    "other_notebook": "{file} is not a notebook of this lesson.",
+    "not_a_notebook": "{file} is not a notebook.",
+    "packed": "{file} cannot be unpacked: it is damaged, or has a password.",
+    "empty": "{file} is empty.",
+    "damaged": "{file} is cut short or damaged.",
+    "no_answers": "The notebook holds no answers.",
+    "no_notebook": "{notebook}.ipynb was not handed in.",
+    # The run.
     "failed": "Grading itself failed: {text}. The next run of grade tries again.",
     "crashes": "Too many parts of the notebook hang or crash.",
-    "no_answers": "The notebook holds no answers, and {text}",
-    "no_notebook": "{notebook}.ipynb was not handed in.",
     "absent": "This notebook may be older than the lesson: it lacks {exercise}.",
     "disagrees": "The saved check of {exercise} says Right, but the saved code does not pass here.",
     "lacks": "The grader lacks something for {exercise}: {text}.",
@@ -16,14 +33,19 @@ WORDS = {
     "odd_credit": "The test {test} gave {given:g} points out of {points:g}.",
 }
 # These may be put right on the instructor's side, so such work is graded again every time.
-PASSING = ("failed", "lacks")
+MENDABLE = ("failed", "lacks")
 
 
 class NeedsAttention(Exception):
     """Work that cannot be given a mark that the instructor could trust."""
 
-    def __init__(self, cause: Message | str) -> None:
-        self.cause = {"id": "quoted", "text": cause} if isinstance(cause, str) else cause
+    def __init__(self, *causes: Message) -> None:
+        self.causes = list(causes)
+
+
+def stored_causes(details: dict[str, Any]) -> list[Message]:
+    sentence = details.get("cause")
+    return [message("quoted", text=sentence)] if sentence else details.get("causes", [])
 
 
 def in_words(causes: list[Message]) -> str:

@@ -14,6 +14,7 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader import api
 
+from .causes import MENDABLE, stored_causes
 from .master import Master
 from .result import Result
 
@@ -82,11 +83,17 @@ class Records:
         return {row["id"]: row for row in self._rows(_STUDENTS)}
 
     def fingerprints(self) -> dict[str, str]:
-        query = sql.select(_SUBMISSIONS.c.student_id, RESULTS.c.fingerprint).where(
+        """What each student was last graded for, unless it is worth trying that again."""
+        columns = _SUBMISSIONS.c.student_id, RESULTS.c.fingerprint, RESULTS.c.details
+        query = sql.select(*columns).where(
             _SUBMISSIONS.c.id == RESULTS.c.submission_id,
             _SUBMISSIONS.c.assignment_id == self.assignment,
         )
-        return dict(self.db.execute(query).all())
+        return {
+            student: fingerprint
+            for student, fingerprint, details in self.db.execute(query)
+            if not any(cause["id"] in MENDABLE for cause in stored_causes(json.loads(details)))
+        }
 
     def read(self, students: Collection[str] | None = None) -> dict[str, Row]:
         """Each student's submission row, with the rows that hang from it.
@@ -149,7 +156,7 @@ class Records:
         submission, pages = self._put(_SUBMISSIONS, old, link), {}
         for title, notebook in self.notebooks.items():
             row = old["notebooks"].get(title)
-            flagged = bool(result.cause or (row and row["flagged"] and not before.get("cause")))
+            flagged = bool(result.causes or (row and row["flagged"] and not stored_causes(before)))
             link = {"assignment_id": submission, "notebook_id": notebook}
             pages[title] = self._put(_NOTEBOOKS, row, link, flagged=flagged)
 
@@ -194,7 +201,7 @@ class Records:
             points[question.name] = sum(filter(None, scores))
         verdicts = {name: vars(verdict) for name, verdict in result.verdicts.items()}
         return {
-            "cause": result.cause,
+            "causes": result.causes,
             "answers": result.answers,
             "verdicts": verdicts,
             "digests": digests,

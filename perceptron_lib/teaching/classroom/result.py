@@ -6,7 +6,6 @@ from typing import Any
 from ...checks.judge import Verdict
 from ...checks.key import Advice
 from ...checks.messages import Message, message
-from .causes import in_words
 
 
 @dataclass
@@ -19,10 +18,6 @@ class Result:
     scores: dict[tuple[str, str], float | None] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)
     verdicts: dict[str, Verdict] = field(default_factory=dict)
-
-    @property
-    def cause(self) -> str:
-        return in_words(self.causes)
 
 
 def stored_verdict(stored: dict[str, Any], advice: Advice) -> Verdict:

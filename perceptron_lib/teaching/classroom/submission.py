@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ...checks.key import PUBLIC_FILE, RECORD
+from ...checks.messages import Message, message
 from .. import __version__
 from ..errors import CourseError
 from .archives import STILL_PACKED, SUBMISSION, File, TooLarge, is_work, on_disk, unpacked
@@ -28,7 +29,7 @@ class Submission:
 
     cells: list[Cell]
     files: dict[str, bytes]
-    unread: str = ""  # about other files, which might hold the work if the notebook does not
+    unread: list[Message]  # about other files, which might hold the work if the notebook does not
 
 
 def _paths(folder: Path) -> dict[str, Path]:
@@ -57,7 +58,7 @@ def read_files(folder: Path) -> dict[str, bytes]:
     try:
         return unpacked(on_disk(path, name) for name, path in _paths(folder).items())
     except TooLarge:
-        raise NeedsAttention(f"The submission is over the limit of {SUBMISSION}.") from None
+        raise NeedsAttention(message("too_large", limit=str(SUBMISSION))) from None
 
 
 def _cells(data: bytes) -> list[Cell] | None:
@@ -117,7 +118,7 @@ def check_download(source: Path, files: list[File], catalogue: Catalogue) -> Non
 def find_submissions(
     files: dict[str, bytes], master: Master, given: Collection[str], catalogue: Catalogue
 ) -> dict[str, Submission]:
-    """The student's copy of each master notebook. One may be absent only if plainly not done.
+    """The student's copy of each master notebook. One may be absent if no file could be it.
 
     `given` names the files that were handed out with it.
     """
@@ -135,15 +136,12 @@ def find_submissions(
         edited = [name for written, name in work.items() if written]
         cut = [n for n in files if title in n and n.endswith(".ipynb") and n not in notebooks]
         if len(rivals := edited + [name for name in cut if files[name]]) > 1:
-            raise NeedsAttention(
-                f"Any of these files could be the submission: {', '.join(rivals[:5])}. "
-                "Leave one in the student's submitted folder, and grade again."
-            )
+            raise NeedsAttention(message("rivals", files=rivals[:5]))
         if copies:
             found[title] = (edited or list(copies))[0]
-    faults = " ".join(list(_faults(files, notebooks, originals, placed, strict=not found))[:3])
+    faults = list(_faults(files, notebooks, originals, placed, strict=not found))[:3]
     if not found or (faults and len(found) < len(master.notebooks)):
-        raise NeedsAttention(faults or "No file was handed in.")
+        raise NeedsAttention(*faults or [message("no_file")])
     return {title: _submission(n, notebooks[n], files, faults) for title, n in found.items()}
 
 
@@ -153,30 +151,30 @@ def _faults(
     originals: dict[str, Original | None],
     placed: set[str],
     strict: bool,
-) -> Iterator[str]:
+) -> Iterator[Message]:
     for name, data in files.items():
         if name in placed or any(other.startswith(f"{name}/") for other in files):
             continue
         if other := originals.get(name):
-            yield f"{name} is not a notebook of this lesson, but of {other.lesson}."
+            yield message("other_lesson", file=name, lesson=other.lesson)
         elif name in notebooks:
             if strict or not any(cell.name or cell.type != "code" for cell in notebooks[name]):
-                yield f"{name} is not a notebook of this lesson."
+                yield message("other_notebook", file=name)
         elif data == STILL_PACKED:
-            yield f"{name} cannot be unpacked: it is damaged, or has a password."
+            yield message("packed", file=name)
         elif not data.strip():
-            yield f"{name} is empty."
+            yield message("empty", file=name)
         elif ".ipynb" in name.lower() and b"{" in data[:50]:
-            yield f"{name} is cut short or damaged."
+            yield message("damaged", file=name)
         elif strict or not re.search(f"(^|/)(files/|{PUBLIC_FILE}$)", name):
-            yield f"{name} is not a notebook."
+            yield message("not_a_notebook", file=name)
 
 
-def _submission(name: str, cells: list[Cell], files: dict[str, bytes], unread: str) -> Submission:
+def _submission(
+    name: str, cells: list[Cell], files: dict[str, bytes], unread: list[Message]
+) -> Submission:
     if len(cells) > MAX_CELLS or sum(len(c.source) for c in cells if c.type == "code") > MAX_SOURCE:
-        raise NeedsAttention(
-            f"{name} is over the limit of {MAX_CELLS:,} cells or {MAX_SOURCE >> 20} MB of code."
-        )
+        raise NeedsAttention(message("too_long", file=name, cells=MAX_CELLS, mb=MAX_SOURCE >> 20))
     folder = name.removesuffix(PurePosixPath(name).name)
     beside = {n.removeprefix(folder): data for n, data in files.items() if n.startswith(folder)}
     return Submission(cells, {n: data for n, data in beside.items() if ".ipynb" not in n}, unread)

@@ -88,8 +88,8 @@ class Grader:
         except Exception as error:  # one submission never stops the class
             cause = message("failed", text=f"{type(error).__name__}: {error}")
             cause = message("crashes") if isinstance(error, Stopped) else cause
-            cause = error.cause if isinstance(error, NeedsAttention) else cause
-            result, pages = Result(job.student, job.fingerprint, [cause]), {}
+            causes = error.causes if isinstance(error, NeedsAttention) else [cause]
+            result, pages = Result(job.student, job.fingerprint, causes), {}
         for name, cells in self.master.notebooks.items():
             page = pages.get(name) or GradedNotebook(cells, self.master.metadata[name])
             page.notice = f"Needs attention. {in_words(result.causes)}" if result.causes else ""
@@ -140,7 +140,7 @@ class Grader:
                     if verdict and not (verdict.score or any(texts)) and question.name in lacking:
                         raise NeedsAttention(message("absent", exercise=question.name))
                 except NeedsAttention as doubt:  # the other scores still stand
-                    result.causes += [doubt.cause] * (doubt.cause not in result.causes)
+                    result.causes += [cause for cause in doubt.causes if cause not in result.causes]
                     continue
                 if verdict:
                     result.scores[name, cell.name] = round(verdict.score * cell.meta["points"], 9)
@@ -148,7 +148,7 @@ class Grader:
                         result.verdicts[question.name] = verdict
         states = [getattr(result.verdicts.get(q.name), "status", "") for q in questions]
         if work.unread and (set(states) == {"blank"} or not any(page.answers.values())):
-            raise NeedsAttention(message("no_answers", text=work.unread))
+            raise NeedsAttention(message("no_answers"), *work.unread)
         return page
 
     def _checked(self, cell: Cell) -> dict[str, bool]:

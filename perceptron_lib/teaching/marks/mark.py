@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from ...checks.judge import Verdict
 from ...checks.key import PUBLIC_FILE, Advice, Key, load_keys
+from ..classroom.causes import in_words, stored_causes
 from ..classroom.folder import Classroom
 from ..classroom.master import Cell, Master, Question
 from ..classroom.records import Records
@@ -105,7 +106,9 @@ def read_marks(room: Classroom, lesson: str, master: Master | None = None) -> li
         )
         if graded:
             if any(part.points is None for part in mark.parts):
-                mark.cause = row["details"].get("cause") or _misfit(master.questions, row)
+                mark.cause = in_words(stored_causes(row["details"])) or _misfit(
+                    master.questions, row
+                )
             _add_lateness(mark, row, deadlines)
         marks.append(mark)
     return marks
