@@ -72,7 +72,7 @@ def test_large_starting_weights_take_longer_on_average():
 
 
 def test_on_the_narrow_gap_most_runs_need_more_epochs_than_the_picture_allows():
-    runs = [rule.train(*SAMPLES["narrow gap"](), w, 1000) for w in rule.random_weights(2, 10, 0)]
+    runs = [rule.train(*SAMPLES["narrow gap"], w, 1000) for w in rule.random_weights(2, 10, 0)]
     assert all(run.converged for run in runs)
     assert EPOCHS == 30
     assert sum(run.n_epochs > EPOCHS + 1 for run in runs) > 5
