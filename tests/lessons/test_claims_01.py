@@ -4,41 +4,58 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from prose import Prose
 
 from perceptron_lib import activations, data, limits, neuron
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "01-neuron")
+says = Prose(LESSON)
 INPUTS = data.boolean_inputs(2)
 
 
 def test_the_table_of_walks():
-    days = [[1, 1], [1, 2], [0, 1]]
-    assert neuron.weighted_sum([1, 3, -2], days).tolist() == [2, 0, -1]
-    assert neuron.output([1, 3, -2], days).tolist() == [1, 1, 0]
+    w = says("the bias w_0 = {} and the weights w_1 = {} and w_2 = {}")
+    _, *inputs, u, y = says.columns("| day |")
+    days = np.transpose(inputs)
+    assert (neuron.weighted_sum(w, days).tolist(), neuron.output(w, days).tolist()) == (u, y)
+    assert says("with return {}") == np.transpose([u, y]).tolist()
 
 
 def test_the_answer_by_hand():
-    w, X = [-1, 2, -0.5], [[3, 2], [1, 2], [0, 1]]
+    w, *X = says("w = {}, bias first. On paper, find u and y for the inputs {}, {} and {}")
     pairs = np.column_stack([neuron.weighted_sum(w, X), neuron.output(w, X)])
     assert LESSON.reference["sums_by_hand"]() == pairs.tolist()
 
 
+def test_the_tables_of_nor_and_implies():
+    x1, x2, *tables = says.columns("| x_1 | x_2 | NOR")
+    assert tables == [
+        [not (a or b) for a, b in zip(x1, x2, strict=True)],
+        [a <= b for a, b in zip(x1, x2, strict=True)],
+    ]
+
+
 @pytest.mark.parametrize(
-    ("name", "arguments", "result"),
+    ("name", "sentence"),
     [
-        ("neuron_output", ([1, 3, -2], [0, 1]), 0),
-        ("four_outputs", (2, 0.5, 1), [1, 0.5, 0.622, 0.462]),
-        ("fan_settings", (0, 1), [1, 0]),
-        ("layer_output", ([[1, 3, -2], [-1, 0, 2]], [0, 1]), [0, 1]),
+        ("neuron_output", "For w = {} and x = {} the result is {}"),
+        ("four_outputs", "For u = {}, gain = {} and shift = {}, the result is {}"),
+        ("fan_settings", "For low = {} and high = {} the result is {}"),
+        ("layer_output", "For W = {} and x = {} the result is {}"),
     ],
 )
-def test_the_examples_of_the_exercises(name, arguments, result):
-    assert LESSON.reference[name](*arguments) == pytest.approx(result, abs=1e-3)
+def test_the_examples_of_the_exercises(name, sentence):
+    *arguments, result = says(sentence)
+    given = [np.array(value) if isinstance(value, list) else value for value in arguments]
+    assert np.array(LESSON.reference[name](*given)) == pytest.approx(np.array(result), abs=1e-3)
 
 
 def test_the_example_lock():
-    assert neuron.weighted_sum([-2, 5], [[1], [0]]).tolist() == [3, -2]
+    pattern, w = says("For pattern = {}, one right result is {}")
+    own, high, other, low = says("the input {} gives u = {}, and the input {} gives u = {}")
+    assert neuron.weighted_sum(w, [[own], [other]]).tolist() == [high, low]
+    assert pattern == [own] and low < 0 <= high
 
 
 def test_the_bias_alone_turns_or_into_and():
@@ -52,7 +69,8 @@ def test_no_line_makes_xor():
 
 def test_the_activation_functions():
     u = np.linspace(-4, 4, 40)
-    assert activations.tanh(u) == pytest.approx(2 * activations.logistic(2 * u) - 1)
+    height, gain, drop = says(r"\tanh v = {}\,\text{logistic}({}v) - {}")
+    assert activations.tanh(u) == pytest.approx(height * activations.logistic(gain * u) - drop)
     for f in (activations.threshold, activations.semilinear, activations.logistic):
         assert f(u, gain=1000) == pytest.approx(activations.threshold(u), abs=1e-9)
 

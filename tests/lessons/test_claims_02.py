@@ -5,13 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from prose import Prose
 
-from perceptron_lib import data, rule
+from perceptron_lib import data, neuron, rule
 from perceptron_lib.teaching.authoring.lesson import Lesson
 from perceptron_lib.widgets.learning import EPOCHS, SAMPLES
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "02-perceptron-rule")
-AND, OR = data.gate("AND"), data.gate("OR")
+says = Prose(LESSON)
+AND, OR, NAND = map(data.gate, ("AND", "OR", "NAND"))
 
 REPAIRS = (
     ("diary.append(weights)", "diary.append(list(weights))"),
@@ -24,24 +26,37 @@ REPAIRS = (
 
 
 @pytest.mark.parametrize(
-    ("name", "arguments", "result"),
+    ("name", "sentence"),
     [
-        ("perceptron_step", ([-1, 1, -1], [1, 2], 1), [0, 2, 1]),
-        ("corrections_needed", ([-4, -2, -2], [1, 1], 1), 3),
-        ("train_perceptron", (*AND, [0, 0, 0], 1), [0, 1, 1]),
-        ("train_perceptron", (*AND, [0, 0, 0], 100), [-3, 2, 1]),
-        ("training_diary", (*OR, 10), [[0, 0, 1], [0, 1, 1], [-1, 1, 1], [-1, 1, 1]]),
-        ("layer_step", ([[0, 1], [0, -1]], [2], [1, 1]), [[0, 1], [1, 1]]),
+        ("perceptron_step", "stay the same. For w = {}, x = {} and d = {} the result is {}"),
+        ("corrections_needed", "2.2. For w = {}, x = {} and d = {} the result is {}"),
+        ("layer_step", "For W = {}, x = {} and d = {} the result is {}"),
     ],
 )
-def test_the_examples_of_the_exercises(name, arguments, result):
+def test_the_examples_of_the_exercises(name, sentence):
+    *arguments, result = says(sentence)
     assert np.array_equal(LESSON.reference[name](*arguments), result)
 
 
+def test_the_examples_on_the_gates():
+    w0, *runs = says("with w0 = {}, the result is {} if max_epochs = {}, and {} if max_epochs = {}")
+    for result, epochs in (runs[:2], runs[2:]):
+        assert np.array_equal(LESSON.reference["train_perceptron"](*AND, w0, epochs), result)
+    epochs, diary = says("For OR, with max_epochs = {}, it should return {}")
+    assert np.array_equal(LESSON.reference["training_diary"](*OR, epochs), diary)
+
+
+def test_the_first_correction():
+    x = says("In the picture the sample is {}")
+    padded, w, added, after = says("in front it is {}, and {} + {} = {}")
+    assert padded == added == [1, *x] and rule.step(w, x, 1).tolist() == after
+
+
 def test_the_answers_by_hand():
-    run = rule.train([[2, 1], [-1, -1], [1, -2], [0, -1]], [0, 1, 1, 0], [-1, 1, 0], max_epochs=1)
+    w0, (_, *inputs, d) = says("Start from w = {}, bias first"), says.columns("| tick | x_1 |")
+    run = rule.train(np.transpose(inputs), d, w0, max_epochs=1)
     assert LESSON.reference["ticks_by_hand"]() == run.history[1:].tolist()
-    run = rule.train(*AND, rate=0.5)
+    run = rule.train(*AND, rate=says(r"Where does it end with \eta = {}"))
     assert LESSON.reference["half_rate_run"]() == [*run.weights, run.n_updates]
 
 
@@ -52,15 +67,39 @@ def test_the_formula_counts_what_the_rule_does():
 
 
 def test_a_correction_can_fall_short():
-    assert [tick.u for tick in rule.train([[1, 1]], [1], [-4, -2, -2])] == [-8, -5, -2, 1]
+    w, x, d = says("The weights are {}, and one sample, {} with d = {}")
+    run = rule.train([x], [d], w)
+    start, *squares, rise = says(
+        "starts at {}, and each correction raises it by only {} + {} + {} = {}"
+    )
+    assert run[0].u == start and set(np.diff([tick.u for tick in run])) == {rise}
+    assert squares == np.square([1, *x]).tolist()
+    assert run.n_updates == says("here it takes {}")
+    assert run[says("the sample is still wrong on tick {}") - 1].wrong
 
 
-def test_the_runs_on_the_gates():
-    run = rule.train(*AND)
-    assert (run.n_epochs, run.n_updates) == (6, 11)
-    assert [tick.wrong for tick in run[:5]] == [True, False, False, True, True]
+def test_the_run_on_and():
+    w0, *X = says("starting from w = {}, and shows {}, {}, {} and {} in turn")
+    run = rule.train(*AND, w0)
+    assert run.X.tolist() == X
+    assert says("AND takes {} epochs, the clean one included, and {} updates") == [
+        run.n_epochs,
+        run.n_updates,
+    ]
+    assert says("learns AND in {} updates, ending at {}") == [run.n_updates, run.weights.tolist()]
     assert run.mistakes[1] > run.mistakes[0]
-    assert rule.train(*data.gate("NAND")).n_updates == 10
+    x, *ticks = says("Follow the sample {}: it is corrected on tick {}, and wrong again on tick {}")
+    wrong = [n for n, tick in enumerate(run, 1) if tick.wrong and tick.x.tolist() == x]
+    assert wrong[:2] == ticks
+    spoiler, *same = says("tick {} undoes tick {}, and {} is wrong again on tick {}")
+    assert same == [ticks[0], x, ticks[1]]
+    assert [neuron.output(w, x) for w in run.history[spoiler - 1 : spoiler + 1]] == [0, 1]
+
+
+def test_the_run_on_nand():
+    table = says("has d = {}, {}, {}, {} for the inputs {}, {}, {}, {}")
+    assert table == NAND[1].tolist() + NAND[0].tolist()
+    assert rule.train(*NAND).n_updates == says("From zeros it takes {} updates")
 
 
 def test_large_starting_weights_take_longer_on_average():
@@ -74,12 +113,13 @@ def test_large_starting_weights_take_longer_on_average():
 def test_on_the_narrow_gap_most_runs_need_more_epochs_than_the_picture_allows():
     runs = [rule.train(*SAMPLES["narrow gap"], w, 1000) for w in rule.random_weights(2, 10, 0)]
     assert all(run.converged for run in runs)
-    assert EPOCHS == 30
+    assert says("cuts every run off at {} epochs") == EPOCHS
     assert sum(run.n_epochs > EPOCHS + 1 for run in runs) > 5
 
 
 @pytest.mark.parametrize("mended", list(product((True, False), repeat=3)))
 def test_the_given_trainer_has_the_three_faults_that_the_check_names(mended):
+    assert says("it has {} faults") == len(REPAIRS)
     source = LESSON.stub("training_diary").replace("raise NotImplementedError()", "")
     for (old, new), done in zip(REPAIRS, mended, strict=True):
         source = source.replace(old, new) if done else source

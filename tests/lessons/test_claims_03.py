@@ -6,52 +6,64 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
+from prose import Prose
 
 from perceptron_lib import data, limits, neuron, rule
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "03-limits")
+says = Prose(LESSON)
 NOTEBOOK = Path(__file__).parents[2] / "course" / "03-limits" / "03-limits.ipynb"
 
 
-@pytest.mark.parametrize(
-    ("name", "arguments", "result"),
-    [
-        ("margin_of", ([-2, 2, 1], [[2, 1], [0, 0.5]], [1, 0]), 0.5),
-        ("count_labellings", ([[0], [1]], 1), 4),
-    ],
-)
-def test_the_examples_of_the_exercises(name, arguments, result):
-    assert LESSON.reference[name](*map(np.array, arguments)) == result
+def test_the_example_of_a_margin():
+    w, X, d = map(np.array, says("For w = {}, X = {} and d = {}, the sums"))
+    *sums, length, result = says(r"the sums are {} and {} and \|w\| = {}, so the result is {}")
+    assert neuron.weighted_sum(w, X).tolist() == sums and np.linalg.norm(w) == length
+    assert LESSON.reference["margin_of"](w, X, d) == result
+
+
+def test_the_example_of_a_count():
+    X, limit = says("For X = {} and limit = {}, the nine pairs")
+    result = says("10 and 11, so the result is {}")
+    assert LESSON.reference["count_labellings"](np.array(X), limit) == result
 
 
 def test_the_example_of_the_pocket():
-    X, d = np.array([[1], [2], [3]]), np.array([0, 1, 0])
-    history = rule.train(X, d, max_epochs=1).history
-    assert history.tolist() == [[0, 0], [-1, -1], [0, 1], [-1, -2]]
-    assert [sum(neuron.output(w, X) != d) for w in history] == [2, 1, 2, 1]
-    assert LESSON.reference["train_pocket"](X, d, 1).tolist() == [-1, -1]
+    X, d, epochs, first = says(
+        "For X = {}, d = {} and max_epochs = {}, the zero weights are wrong on {}"
+    )
+    *moves, result = says("moves to {} (wrong on {}), {} ({}) and {} ({}), so the result is {}")
+    history = rule.train(X, d, max_epochs=epochs).history
+    assert history[1:].tolist() == moves[::2]
+    assert [sum(neuron.output(w, X) != d) for w in history] == [first, *moves[1::2]]
+    assert LESSON.reference["train_pocket"](np.array(X), np.array(d), epochs).tolist() == result
 
 
 def test_the_answers_by_hand():
-    bounds = [(limits.radius([[2, 2]]) / gamma) ** 2 for gamma in (0.25, 0.25, 0.125)]
+    x, gamma = says(r"(x_1, x_2) = {}, and their margin is \gamma = {}")
+    bounds = [(limits.radius([x]) / margin) ** 2 for margin in (gamma, gamma, gamma / 2)]
     assert LESSON.reference["three_bounds"]() == bounds
-    pentagon = np.column_stack([np.cos(range(5)), np.sin(range(5))])
-    in_the_plane = sum(limits.separable(pentagon, d) for d in data.boolean_inputs(5))
-    shares = [limits.cover_fraction(P, 25) for P in range(1, 60)]
-    counts = [in_the_plane, shares.count(1), shares.index(0.5) + 1]
+    points, labellings = says("{} points lie in the plane. How many of their {} labellings")
+    polygon = np.column_stack([np.cos(range(points)), np.sin(range(points))])
+    separable = [limits.separable(polygon, d) for d in data.boolean_inputs(points)]
+    assert len(separable) == labellings
+    shares = [limits.cover_fraction(P, says("pictures of {} pixels") + 1) for P in range(1, 60)]
+    counts = [sum(separable), shares.count(1), shares.index(0.5) + 1]
     assert LESSON.reference["capacity_by_hand"]() == counts
 
 
-def test_xor_cycles_from_the_third_epoch():
+def test_xor_cycles():
     run = rule.train(*data.gate("XOR"), max_epochs=6)
-    assert run.mistakes == [3, 3, 4, 4, 4, 4]
-    assert (run.history[8::4] == run.history[8]).all()
+    before = says("From the {} epoch on, every sample is answered wrongly") - 1
+    assert run.mistakes.index(4) == before and set(run.mistakes[before:]) == {4}
+    assert (run.history[4 * before :: 4] == run.history[4 * before]).all()
 
 
 def test_the_bound_for_and():
-    assert limits.novikoff_bound(*data.gate("AND")) == pytest.approx(51)
-    assert rule.train(*data.gate("AND")).n_updates == 11
+    bound, updates = says("For AND the bound is {}, and the rule needs {}")
+    assert limits.novikoff_bound(*data.gate("AND")) == pytest.approx(bound)
+    assert rule.train(*data.gate("AND")).n_updates == updates == says("learnt AND in {} updates")
 
 
 def test_narrow_margins_take_longer_and_stay_far_below_the_bound():
@@ -68,13 +80,28 @@ def test_narrow_margins_take_longer_and_stay_far_below_the_bound():
 
 
 def test_a_small_margin_is_not_enough():
-    assert rule.train([[1, 1], [-1, 0]], [1, 0]).n_updates == 1
+    X, d, updates = says("return {}, {} has the right form, but takes only {} update")
+    assert rule.train(X, d).n_updates == updates
     assert rule.train([[0.01, 0], [-0.01, 0]], [1, 0]).n_updates == 2
-    assert rule.train([[1, 1], [0.98, 1]], [1, 0], max_epochs=5000).n_updates > 200
+    least, epochs = says("at least {} updates, and still converges within {} epochs")
+    exec(LESSON.properties("slow_data"), judges := {})
+    assert (judges["ENOUGH_UPDATES"], judges["MAX_EPOCHS"]) == (least, epochs)
+    assert rule.train([[1, 1], [0.98, 1]], [1, 0], max_epochs=epochs).n_updates > least
 
 
-@pytest.mark.parametrize(("n", "count"), [(2, 14), (3, 104), (4, 1882), (5, 94572)])
-def test_the_number_of_threshold_functions(n, count):
+@pytest.mark.parametrize(
+    ("n", "sentence"),
+    [
+        (2, "computes {} of the 16 Boolean"),
+        (2, "### {} of 16"),
+        (3, "and {} of the 256 of three"),
+        (3, "then {} of 256"),
+        (4, "With four inputs it is {} of 65,536"),
+        (5, "With five it is {} of"),
+    ],
+)
+def test_the_number_of_threshold_functions(n, sentence):
+    count = says(sentence)
     # Weights up to 5 reach every such function of five inputs. Each function with no negative
     # weight stands for one more for every way to negate inputs on which it depends.
     sums = np.array(list(product(range(6), repeat=n))) @ data.boolean_inputs(n).T
@@ -84,14 +111,22 @@ def test_the_number_of_threshold_functions(n, count):
 
 
 def test_covers_count():
-    assert (limits.cover_count(4, 3), limits.cover_count(8, 4)) == (14, 128)
+    for P, N, count in (
+        [*says("square, C({}, {})"), says("= {}, as we found")],
+        says("cube, C({}, {}) = {}"),
+    ):
+        assert limits.cover_count(P, N) == count
+    N, P = says("With N = {}, half of the labellings of {} points")
+    assert limits.cover_fraction(P, N) == 0.5
     for N in (1, 10, 50):
         assert limits.cover_fraction(N, N) == 1
         assert limits.cover_fraction(2 * N, N) == 0.5
 
 
-def test_the_students_count_reaches_104():
-    assert LESSON.reference["count_labellings"](data.boolean_inputs(3), 4) == 104
+def test_the_students_count_reaches_them_all():
+    assert LESSON.reference["count_labellings"](data.boolean_inputs(3), 4) == says(
+        "reach all {} functions"
+    )
 
 
 @pytest.mark.parametrize("body", ["return None", "return [[1], 2]", "return 1 / 0"])
@@ -105,12 +140,13 @@ def test_a_wrong_answer_does_not_stop_run_all(name, body, capsys):
 
 
 def test_the_irises():
-    assert rule.train(*data.iris("setosa")).n_updates == 5
+    assert rule.train(*data.iris("setosa")).n_updates == says("the rule learns it in {} updates")
     X, d = data.iris("versicolor", "virginica")
     assert not limits.separable(X, d)
     order = np.random.default_rng(1).permutation(100)
-    history = rule.train(X[order], d[order], max_epochs=50).history
-    assert (neuron.layer(history, X) != d[:, None]).sum(axis=0).min() == 2
+    history = rule.train(X[order], d[order], max_epochs=says("shuffled, for {} epochs")).history
+    fewest = (neuron.layer(history, X) != d[:, None]).sum(axis=0).min()
+    assert says("wrong on only {} of the {} flowers") == [fewest, len(X)]
 
 
 def test_one_helper_makes_xor_separable():

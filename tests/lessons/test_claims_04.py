@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from lecture_cells import run_lecture
+from prose import Prose
 
 from perceptron_lib import data, limits, sar
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "04-sar-forced")
+says = Prose(LESSON)
 Pa = sar.excitation_probability
 
 
@@ -18,36 +20,48 @@ def after():
     return run_lecture(LESSON)
 
 
-@pytest.mark.parametrize(
-    ("name", "arguments", "result"),
-    [
-        ("a_layer", ([[1, 1, 0]], [[1, 1, -1], [1, -1, 0]], 2), [[1, 0]]),
-        ("r_output", ([2, -3, 5], [1, 1, 0]), 0),
-        ("train_forced", ([[1, 1, 0], [0, 1, 1]], [1, 0], 0.5), [0.5, 0, -0.5]),
-    ],
-)
-def test_the_examples_of_the_exercises(name, arguments, result):
-    assert np.array_equal(LESSON.reference[name](*map(np.array, arguments)), result)
+def test_the_examples_of_the_exercises():
+    images, connections, theta = says("For images = {}, connections = {} and theta = {}")
+    images, connections = np.array(images), np.array(connections)
+    *sums, result = says("the sums are {} and {}, so the result is {}")
+    assert (connections @ images[0]).tolist() == sums
+    assert np.array_equal(LESSON.reference["a_layer"](images, connections, theta), result)
+    lambdas, a, u, y = says("For lambdas = {} and a = {} the sum is {}, so the answer is {}")
+    assert sar.r_sum(lambdas, a) == u
+    assert LESSON.reference["r_output"](np.array(lambdas), np.array(a)) == y
+    A, labels, step, result = says("For A = {}, labels = {} and step = {} the result is {}")
+    assert LESSON.reference["train_forced"](np.array(A), np.array(labels), step).tolist() == result
 
 
 def test_the_answers_by_hand():
-    chances = [Pa(2, 1, theta, 1 / 3) for theta in (2, 1, 0)]
-    assert LESSON.reference["excitation_by_hand"]() == pytest.approx(chances)
-    A = [[1, 1, 0, 0], [0, 1, 1, 0], [1, 0, 1, 1], [0, 1, 0, 1]]
-    run = sar.train(A, [1, 0, 1, 0], "forced")
+    x, y = says("has {} excitatory connections and {} inhibitory")
+    R, *thetas = says(
+        r"R = {}. On paper, find P_a for \theta = {}, for \theta = {} and for \theta = {}"
+    )
+    assert LESSON.reference["excitation_by_hand"]() == pytest.approx(
+        [Pa(x, y, t, R) for t in thetas]
+    )
+    _, A, classes = says.columns("| tick | a | class |")
+    run = sar.train(A, np.array(classes) == "A", "forced", says(r"with the step \eta = {}"))
     assert LESSON.reference["forced_by_hand"]() == run.history[1:].tolist()
 
 
 def test_the_bars_are_separable_only_on_the_a_layer(after):
     bars, labels = data.bars()
-    assert (bars[labels == 1].sum(axis=0) == 4).all()
-    assert (bars[labels == 0].sum(axis=0) == 4).all()
-    assert limits.separable(after("A has shape")["A"], labels, bias=False)
+    counts = says("lit by exactly {} horizontal bars and {} vertical ones")
+    for label, count in zip((1, 0), counts, strict=True):
+        assert (bars[labels == label].sum(axis=0) == count).all()
+        assert sum(labels == label) == says("there are {} of each kind")
+    A = after("A has shape")["A"]
+    assert says("on {} sensors is possible on {} random A-elements") == [bars[0].size, A.shape[1]]
+    assert limits.separable(A, labels, bias=False)
 
 
 def test_the_a_element_in_the_three_pictures(after):
     state = after("unit=2")
     wiring = state["wiring"]
+    sizes = [wiring.excitatory.shape[1], wiring.inhibitory.shape[1], wiring.theta]
+    assert says(r"with {} excitatory connections, {} inhibitory, and \theta = {}") == sizes
     assert wiring.sums(state["bars"][[10, 14, 1]])[:, 2].tolist() == [2, -1, 0]
     assert len(set(wiring.excitatory[2] // 20)) == 2
     assert set(state["bar_labels"][wiring.excite(state["bars"])[:, 2] == 1]) == {1}
@@ -80,6 +94,7 @@ def test_the_coefficients_show_the_strokes_of_e_and_the_gaps_between_them(after)
     strokes = picture[7:13, 5:7], picture[3:5, 8:11], picture[9:11, 12:14], picture[15:17, 8:11]
     gaps = picture[7:9, 9:12], picture[11:14, 9:12]
     assert min(map(np.mean, strokes)) > 0 > max(map(np.mean, gaps))
+    assert len(state["answers"]) == says("test it on {} others")
     assert np.mean(state["answers"] == state["fresh_labels"]) > 0.95
 
 
@@ -93,6 +108,7 @@ def test_the_sum_is_the_difference_of_the_overlaps(after):
 def test_forced_training_fails_on_e_and_f_and_more_passes_do_not_help(after):
     state = after("twin_A")
     A, labels = state["twin_A"], state["twin_labels"]
+    assert len(A) == says("right on the {} letters")
     assert set(labels[state["wrong"]]) == {0}
     overlaps = A[labels == 0] @ A.T
     assert overlaps[:, labels == 1].mean() == pytest.approx(

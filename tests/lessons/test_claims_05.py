@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from lecture_cells import run_lecture
+from prose import Prose
 
 from perceptron_lib import SARPerceptron, data, limits, sar
 from perceptron_lib.checks.judge import asking, judge
@@ -13,7 +14,7 @@ from perceptron_lib.teaching.authoring.keys import public_key
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "05-sar-error-correction")
-PAIR = [[1, 1, 0], [0, 1, 1]], [1, 0]
+says = Prose(LESSON)
 
 
 @pytest.fixture(scope="module")
@@ -25,24 +26,28 @@ def means(results):
     return (np.mean(results[algorithm], axis=0) for algorithm in sar.ALGORITHMS)
 
 
-@pytest.mark.parametrize(
-    ("name", "arrays", "others", "result"),
-    [
-        ("train_error_correcting", PAIR, (1, 1), [0, -1, -1]),
-        ("train_error_correcting", PAIR, (1, 10), [1, 0, -1]),
-        ("train_balanced", ([[1, 1], [1, 0], [1, 0]], [1, 1, 0]), (), [0, 0.5]),
-        ("damage_report", ([1, -2], [[1, 0], [1, 1]], [1, 0]), ([[1], []],), [0.5, 1]),
-    ],
-)
-def test_the_examples_of_the_exercises(name, arrays, others, result):
-    assert np.array_equal(LESSON.reference[name](*map(np.array, arrays), *others), result)
+def test_the_examples_of_the_exercises():
+    A, labels, step = says("For A = {}, labels = {} and step = {}, the result")
+    runs = says("is {} with max_epochs = {}, and {} with max_epochs = {}")
+    train = LESSON.reference["train_error_correcting"]
+    for result, epochs in (runs[:2], runs[2:]):
+        assert np.array_equal(train(np.array(A), np.array(labels), step, epochs), result)
+    *arrays, result = map(np.array, says("For A = {} and labels = {} the result is {}"))
+    assert np.array_equal(LESSON.reference["train_balanced"](*arrays), result)
+    *arrays, experiments, result = says(
+        "For lambdas = {}, A = {}, labels = {} and experiments = {} the result is {}"
+    )
+    assert LESSON.reference["damage_report"](*map(np.array, arrays), experiments) == result
 
 
 def test_the_answers_by_hand():
-    run = sar.train([[1, 0, 1], [1, 1, 0], [0, 1, 1]], [1, 0, 0], max_epochs=2)
+    _, A, classes = says.columns("| figure | a | class |")
+    step, epochs = says(r"starts from zeros, with \eta = {}"), says("on paper for {} epochs")
+    run = sar.train(A, np.array(classes) == "A", step=step, max_epochs=epochs)
     assert LESSON.reference["correcting_by_hand"]() == run.history[1:].tolist()
-    told_a = [36 * (1 - q) + 12 * q for q in (0, 0.25, 0.5, 0.75)]
-    assert LESSON.reference["careless_coefficient"]() == [n - (48 - n) for n in told_a]
+    a, b = says("excited by {} figures of class A and by {} of class B")
+    told_a = [a * (1 - q) + b * q for q in says("for q = {}, {}, {} and {}")]
+    assert LESSON.reference["careless_coefficient"]() == [n - (a + b - n) for n in told_a]
 
 
 @pytest.mark.parametrize("mended", list(product((False, True), repeat=3)))
@@ -52,6 +57,7 @@ def test_the_repair_needs_all_three_mends_and_names_what_is_left(mended):
         ("in experiments:\n", "in experiments:\n        right = 0\n"),
         ("u > 0", "u >= 0"),
     )
+    assert says("mend the {} faults") == len(repairs)
     source = LESSON.stub("damage_report").replace("raise NotImplementedError()", "")
     for done, repair in zip(mended, repairs, strict=True):
         source = source.replace(*repair) if done else source
@@ -71,6 +77,8 @@ def test_the_judge_tries_enough_coefficients_to_rule_an_r_element_out():
 def test_error_correction_is_the_rule_and_converges_where_forcing_failed(after):
     state = after("as_a_neuron")
     trace, A, labels = state["trace"], state["A"], state["labels"]
+    assert says("the {} letters and the {} A-elements") == list(A.shape)
+    assert says("draw {} fresh letters") == len(state["fresh"])
     assert np.array_equal(state["as_a_neuron"].history, trace.history)
     assert trace.converged
     assert trace.n_updates < len(trace) / 2
@@ -100,7 +108,7 @@ def test_sorted_figures_mislead_only_error_correction(after):
 def test_the_larger_class_takes_over_unless_the_count_is_fair(after):
     state = after("by_balance")
     forced, correcting = means(state["by_balance"])
-    assert forced[:3].max() == 0.5
+    assert forced[:3].max() == says("the same answer scores {}")
     assert correcting[1:].min() > 0.8
     rows = np.append(np.flatnonzero(state["labels"]), np.flatnonzero(1 - state["labels"])[:10])
     fair = LESSON.reference["train_balanced"](state["A"][rows], state["labels"][rows])

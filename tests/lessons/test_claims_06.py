@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from lecture_cells import run_lecture
+from prose import Prose
 
 from perceptron_lib import data, sar
 from perceptron_lib.checks.judge import asking, judge
@@ -14,6 +15,7 @@ from perceptron_lib.teaching.authoring.keys import public_key
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "06-digits")
+says = Prose(LESSON)
 GOOD = LESSON.reference["digit_wiring"]()
 exec(LESSON.properties("digit_wiring"), CHALLENGE := {})
 
@@ -23,22 +25,39 @@ def after():
     return run_lecture(LESSON)
 
 
-@pytest.mark.parametrize(
-    ("name", "arrays", "others", "result"),
-    [
-        ("read_digits", ([[1, 0], [0, 2], [1, 1]], [[1, 0], [1, 1]]), (), [0, 1]),
-        ("digit_step", ([[3.0, 0], [4, 0]], [1, 0]), (1, 0), [[3, 0], [4, 0]]),
-        ("digit_step", ([[3.0, 0], [4, 0]], [1, 0]), (1, 0.5), [[2, 0], [5, 0]]),
-        ("precision_by_class", ([0, 0, 1, 2], [0, 1, 1, 1]), (3,), [1, 1 / 3, 0]),
-        ("worst_mistakes", ([[5, 1, 0], [2, 3, -4], [0, 1, 4]], [0, 0, 1]), (5,), [2, 1]),
-    ],
-)
-def test_the_examples_of_the_exercises(name, arrays, others, result):
-    assert np.array_equal(LESSON.reference[name](*map(np.array, arrays), *others), result)
+def test_the_example_of_reading():
+    lambdas, A = map(np.array, says("For lambdas = {} and A = {} the sums"))
+    *sums, result = says("the sums are {}, {}, {} and {}, {}, {}, so the result is {}")
+    assert sar.r_sum(lambdas, A).ravel().tolist() == sums
+    assert np.array_equal(LESSON.reference["read_digits"](lambdas, A), result)
+
+
+def test_the_example_of_a_margin():
+    lambdas, a, d, none = says(
+        "For lambdas = {}, a = {} and d = {}, nothing changes with margin = {}"
+    )
+    margin, *sums, result = says("margin = {} the sums count as {} and {}, and the result is {}")
+    assert (sar.r_sum(lambdas, a) * (1 - margin * (np.arange(2) == d))).tolist() == sums
+    for m, expected in ((none, lambdas), (margin, result)):
+        after = LESSON.reference["digit_step"](np.array(lambdas, float), np.array(a), d, m)
+        assert np.array_equal(after, expected)
+    m, *pairs = says("With m = {} a sum of {} counts as {}, and {} as {}")
+    assert [u - m * abs(u) for u in pairs[::2]] == pairs[1::2]
+
+
+def test_the_examples_of_looking_at_mistakes():
+    *arrays, n, result = says("For labels = {}, answers = {} and n_classes = {} the result is {}")
+    assert np.array_equal(LESSON.reference["precision_by_class"](*map(np.array, arrays), n), result)
+    sums, labels, count = says("For sums = {}, labels = {} and count = {}")
+    *shortfalls, result = says("rows 1 and 2 fall short by {} and {}. So the result is {}")
+    assert [max(u) - u[d] for u, d in zip(sums, labels, strict=True)] == [0, *shortfalls]
+    worst = LESSON.reference["worst_mistakes"](np.array(sums), np.array(labels), count)
+    assert np.array_equal(worst, result)
 
 
 def test_the_answer_by_hand():
-    run = sar.train([[1, 1, 0], [0, 1, 1], [1, 0, 1], [1, 0, 0]], [2, 1, 1, 0], max_epochs=1)
+    _, A, d = says.columns("| tick | a | d |")
+    run = sar.train(A, d, max_epochs=1)
     assert LESSON.reference["three_classes_by_hand"]() == run.history[1:].tolist()
 
 
@@ -48,6 +67,7 @@ def test_the_repair_needs_all_three_mends_and_names_what_is_left():
         ("np.argsort(shortfalls)", "np.argsort(shortfalls)[::-1]"),
         ("order[:count]", "np.flatnonzero(sums.argmax(axis=1) != labels)[order[:count]]"),
     )
+    assert says("mend the {} faults") == len(repairs)
     key = public_key(LESSON, "worst_mistakes")
     for mended in product((False, True), repeat=3):
         source = LESSON.stub("worst_mistakes").replace("raise NotImplementedError()", "")
@@ -70,8 +90,9 @@ def test_many_a_elements_beat_the_pixels_and_fit_the_training_set(after):
 
 def test_the_teacher_who_rolls_dice(after):
     state = after("def reader")
-    figures, dice = state["images"][:300], np.random.default_rng(1).integers(0, 10, 300)
-    dupe = state["reader"](3000).set_params(margin=0, max_epochs=200).fit(figures, dice)
+    units, n, epochs = says("with {} A-elements is taught {} digits, for up to {} epochs")
+    figures, dice = state["images"][:n], np.random.default_rng(1).integers(0, 10, n)
+    dupe = state["reader"](units).set_params(margin=0, max_epochs=epochs).fit(figures, dice)
     scores = dupe.score(figures, dice), dupe.score(state["test_images"], state["test_labels"])
     assert np.round(scores, 1).tolist() == LESSON.reference["dice_teacher"]()
 
@@ -79,9 +100,10 @@ def test_the_teacher_who_rolls_dice(after):
 def test_the_eight_is_hardest_and_its_confusion_goes_one_way(after):
     state = after("confusion_matrix")
     truth, answers = state["test_labels"], state["answers"]
-    assert np.bincount(truth[answers != truth]).argmax() == 8
-    assert np.sum(answers[truth == 8] == 2) >= 3
-    assert 8 not in answers[truth == 2]
+    assert np.bincount(truth[answers != truth]).argmax() == says("The {} is the hardest")
+    hard, read, *back = says("reads several {}s as {}, but no {} as {}")
+    assert np.sum(answers[truth == hard] == read) >= 3
+    assert back == [read, hard] and hard not in answers[truth == read]
 
 
 def test_distorted_copies_help_as_far_as_they_reach(after):
@@ -131,7 +153,17 @@ def test_the_bars_part_good_wirings_from_naive_ones_with_room_for_luck():
     naive = [trial((60, 5, 5, 2, 16), seed)[0] for seed in range(6)]
     assert max(naive) < unseen_bar < bar < min(good)
     assert bar - unseen_bar > 4 * max(np.std(good), np.std(naive))
-    assert all(f"**{share:.0%}**" in str(LESSON.notebook) for share in (bar, unseen_bar))
+    assert [says("reach {} in an open"), says("reach {} in a second")] == [bar, unseen_bar]
+
+
+def test_the_challenge_is_as_the_text_describes_it():
+    stated = [
+        says("builds {} machines to your design"),
+        *says("learns {} digits for {} epochs with a margin of {}"),
+        *says("budget of {} A-elements, with {} to {} connections"),
+    ]
+    names = ("MACHINES", "TAUGHT", "EPOCHS", "MARGIN", "BUDGET", "FEWEST", "MOST")
+    assert stated == [CHALLENGE[name] for name in names]
 
 
 @pytest.mark.parametrize(
