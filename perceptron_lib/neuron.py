@@ -43,8 +43,9 @@ def weighted_sum(w: ArrayLike, x: ArrayLike) -> Any:
         # `@` adds in an order of its own, which could round a tie to the other side.
         ties = np.abs(u) < 1e-10 * np.square(W).sum()
     if ties.any():
-        rows, neurons = ties.nonzero()
-        u[ties] = dot(W[neurons], with_bias(X[rows]))
+        rows = ties.any(axis=1)
+        tied = with_bias(X[rows])
+        u[rows] = np.transpose([dot(weights, tied) for weights in W])
     return u.reshape(x.shape[:-1] + w.shape[:-1])[()]
 
 
