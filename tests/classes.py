@@ -53,6 +53,23 @@ def cell(source, kind="code", **nbgrader):
     return {"cell_type": kind, "source": source, "metadata": meta, **code}
 
 
+def question(task, answer):
+    """The cells of an ordinary question, with the names that everyone gives them."""
+    test = f"### BEGIN HIDDEN TESTS\nassert x == {answer}\n### END HIDDEN TESTS"
+    return [
+        cell(task, "markdown"),
+        cell(f"x = {answer}", grade_id="q1", solution=True),
+        cell(test, grade_id="t1", grade=True, locked=True, points=1),
+    ]
+
+
+def assign(root, name, cells, title=None):
+    """Put an ordinary nbgrader assignment into source/."""
+    (folder := root / "source" / name).mkdir(exist_ok=True)
+    notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    (folder / f"{title or name}.ipynb").write_text(json.dumps(notebook))
+
+
 class Work:
     """A student's notebook, as JSON that may be damaged at will."""
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -23,10 +24,15 @@ def squeezed(data):
 
 
 @pytest.fixture(scope="module")
-def shipped(tmp_path_factory):
+def out(tmp_path_factory):
     out = tmp_path_factory.mktemp("dist")
     command = [sys.executable, "-m", "build", "--no-isolation", "--outdir", out, ROOT]
     subprocess.run(command, check=True, capture_output=True)
+    return out
+
+
+@pytest.fixture(scope="module")
+def shipped(out):
     files = {str(p): p.read_bytes() for p in (ROOT / "course").rglob("*") if p.is_file()}
     with zipfile.ZipFile(next(out.glob("*.whl"))) as wheel:
         files |= {f"wheel/{name}": wheel.read(name) for name in wheel.namelist()}
@@ -36,7 +42,7 @@ def shipped(tmp_path_factory):
 
 
 def test_no_reference_answer_is_shipped(shipped):
-    assert f"wheel/perceptron_lib/course/{RULE}/checks.json" in shipped
+    assert f"wheel/perceptron_lib/project/course/{RULE}/checks.json" in shipped
     assert not [name for name in shipped if re.search("^(wheel|sdist)/.*(solutions|tests)/", name)]
     everything = "\0".join(map(squeezed, shipped.values()))
     for name in LESSONS:
@@ -62,6 +68,22 @@ def test_no_hidden_case_is_shipped(shipped, course_class):
             cases = [json.dumps(case, separators=(",", ":")) for case in key.cases]
             assert not key.parameters or any(case not in everything for case in cases), exercise
             assert key.parameters or not public[exercise].expected
+
+
+def test_the_wheel_makes_the_same_handout_as_a_clone(out, tmp_path):
+    shutil.unpack_archive(next(out.glob("*.whl")), site := tmp_path / "site", "zip")
+    script = (
+        "from perceptron_lib.teaching import cli\n"
+        f"assert cli.__file__.startswith({str(site)!r})\n"
+        "cli.main()"
+    )
+    subprocess.run([sys.executable, "-c", script, "handout"], cwd=site, check=True)
+    run(tmp_path, "handout")
+    ours, its = (zipfile.ZipFile(folder / "perceptron-course.zip") for folder in (tmp_path, site))
+    with ours, its:
+        assert {m.filename: m.CRC for m in its.filelist} == {
+            m.filename: m.CRC for m in ours.filelist
+        }
 
 
 def test_lab_never_replaces_work(tmp_path, monkeypatch):

@@ -1,29 +1,25 @@
 """What only instructors need."""
 
 import sys
-from functools import partial
 from pkgutil import resolve_name
 from types import ModuleType
 
 __version__ = "0.2.0"
 
-# The nbgrader_config.py of a class in format 1 names three classes by the places they had then.
-_STORED_NAMES = {
-    "routes": {
-        "AutogradeRoute": "cli.nbgrader_commands:Autograde",
-        "FeedbackRoute": "cli.nbgrader_commands:GenerateFeedback",
-    },
-    "term": {},
-    "term.exchange": {"Collect": "classroom.exchange:Collect"},
+# The nbgrader_config.py that 0.1.0 wrote names three classes by the modules they were in then.
+_COMMANDS = {
+    "AutogradeRoute": "Grade",
+    "FeedbackRoute": "WriteFeedback",
+    "Collect": "Collect",
 }
 
 
-def _find(homes: dict[str, str], name: str) -> object:
-    if name not in homes:
-        raise AttributeError(name)
-    return resolve_name(f"{__name__}.{homes[name]}")
+class _FormerModule(ModuleType):
+    def __getattr__(self, name: str) -> object:
+        if name not in _COMMANDS:
+            raise AttributeError(name)
+        return resolve_name(f"{__name__}.cli.nbgrader_commands:{_COMMANDS[name]}")
 
 
-for _place, _homes in _STORED_NAMES.items():
-    _module = sys.modules[f"{__name__}.{_place}"] = ModuleType(f"{__name__}.{_place}")
-    vars(_module)["__getattr__"] = partial(_find, _homes)
+for _name in ("routes", "term", "term.exchange"):
+    sys.modules[f"{__name__}.{_name}"] = _FormerModule(f"{__name__}.{_name}")

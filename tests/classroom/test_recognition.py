@@ -1,12 +1,11 @@
 """Which lesson a notebook belongs to, and what is read of a student's files."""
 
 import io
-import json
 import random
 import shutil
 import zipfile
 
-from classes import LESSONS, ROOT, RULE, Work, cell, exported, hand_in, marks, run
+from classes import LESSONS, ROOT, RULE, Work, assign, exported, hand_in, marks, question, run
 
 from perceptron_lib.teaching.classroom.archives import SUBMISSION
 from perceptron_lib.teaching.classroom.catalogue import Catalogue
@@ -14,24 +13,6 @@ from perceptron_lib.teaching.classroom.folder import Classroom
 from perceptron_lib.teaching.classroom.master import Cell
 
 TALLY = "def tally(weights, votes):\n    return weights @ votes"
-
-
-def assign(root, name, title, task, answer):
-    """An ordinary assignment of one question, whose cells have the names that everyone gives."""
-    cells = [
-        cell(task, "markdown"),
-        cell(f"x = {answer}", grade_id="q1", solution=True),
-        cell(
-            f"### BEGIN HIDDEN TESTS\nassert x == {answer}\n### END HIDDEN TESTS",
-            grade_id="t1",
-            grade=True,
-            locked=True,
-            points=1,
-        ),
-    ]
-    (folder := root / "source" / name).mkdir(exist_ok=True)
-    notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
-    (folder / f"{title}.ipynb").write_text(json.dumps(notebook))
 
 
 def zipped(files):
@@ -69,9 +50,9 @@ def test_a_test_handed_in_as_its_resit_needs_attention(tmp_path):
 
 
 def test_ordinary_assignments_with_the_same_cell_names_are_told_apart(root):
-    assign(root, "exam", "paper", "What is 2 + 2?", 4)
-    assign(root, "resit", "paper", "What is 2 + 3?", 5)
-    assign(root, "resit", "second", "What is 3 + 3?", 6)
+    assign(root, "exam", question("What is 2 + 2?", 4), "paper")
+    assign(root, "resit", question("What is 2 + 3?", 5), "paper")
+    assign(root, "resit", question("What is 3 + 3?", 6), "second")
     run(root, "handout", "exam", "resit")
     exam, paper, second = (
         Work(root / f"release/{path}.ipynb").answer(q1=f"x = {answer}")

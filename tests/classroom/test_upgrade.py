@@ -5,8 +5,6 @@ import csv
 import json
 import shutil
 import sqlite3
-import tarfile
-from pathlib import Path
 
 import nbformat
 import pytest
@@ -14,14 +12,6 @@ from classes import LESSONS, ROOT, RULE, Work, exported, feedback, hand_in, run,
 from nbclient import NotebookClient
 
 ANNA, TWIN, BEN, DORA = "0071", "0072", "0073", "0075"
-
-
-@pytest.fixture
-def top(tmp_path):
-    with tarfile.open(Path(__file__).with_name("release_0_1_0.tar.xz")) as archive:
-        undated = (member.replace(mtime=None) for member in archive)
-        archive.extractall(tmp_path, undated, filter="data")
-    return tmp_path
 
 
 @pytest.fixture
@@ -120,6 +110,42 @@ def test_nbgraders_commands_work_with_the_old_settings(top, root):
     assert "Приведите пример." in feedback(root, ANNA)
     found = exported(root)
     assert [found[s]["total"] for s in (ANNA, BEN, DORA)] == ["19.5", "15.2", "18"]
+
+
+def test_the_old_settings_gain_two_lines_and_keep_the_instructors(root):
+    path = root / "nbgrader_config.py"
+    path.write_bytes(before := path.read_bytes().replace(b"\n", b"\r\n"))
+    run(root, "due")
+    after = path.read_bytes()
+    added = [line for line in after.splitlines(True) if line not in before.splitlines(True)]
+    assert len(added) == 2
+    assert after.replace(added[0], b"").replace(added[1], b"") == before
+    run(root, "due")
+    assert path.read_bytes() == after
+
+    path.write_bytes(stock := before.replace(b"\nc.", b"\n# c."))
+    run(root, "due")
+    assert path.read_bytes() == stock
+
+
+def test_a_picture_that_was_left_in_the_release_goes(root):
+    work = Work(path := root / "release/essay/essay.ipynb")
+    work["why"]["attachments"] = {"model.png": {"image/png": "U0VDUkVU"}}
+    path.write_bytes(bytes(work))
+    run(root, "due")
+    assert "U0VDUkVU" not in path.read_text()
+
+
+def test_a_gradebook_that_strayed_from_its_class_is_brought_back(top, root):
+    root = root.rename(top / "which class?")
+    (root / "gradebook.db").rename(stray := top / "which class")
+    shutil.copy(stray, root / "gradebook.db")
+    assert "two gradebooks" in run(root, "due", status=1)
+    (root / "gradebook.db").unlink()
+    assert "Copied the gradebook" in run(root, "due")
+    stray.unlink()
+    assert_as_it_was(root)
+    assert not stray.exists()
 
 
 def test_an_instructors_own_lessons_still_build(top, root):

@@ -112,6 +112,7 @@ def test_the_main_job(way, folder):
     solutions = shutil.copytree(ROOT / "solutions" / RULE, folder / "solutions" / RULE).parent
     call(work, *program, "init", "class", "--solutions", solutions)
     hand_in(work / "class", "ada", Work.solved())
+    assert RULE in call(work / "class", *program, "handout")
     assert "Mean: 18.0 of 20" in call(work / "class", *program, "grade", RULE)
 
     with browser.jupyter([*program, "lab"], cwd=work) as server, browser.page() as tab:

@@ -5,8 +5,8 @@ from term import lms
 from term.desk import notebook, run
 from term.lms import ANNA, BEN, CHEN, LESSON, TWIN
 
+from perceptron_lib.teaching.authoring.build import SAMPLE
 from perceptron_lib.teaching.classroom.folder import Classroom
-from perceptron_lib.teaching.cli.authoring import SAMPLE
 
 
 def enter(template, tmp_path, monkeypatch):

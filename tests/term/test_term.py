@@ -10,7 +10,7 @@ from term import lms
 from term.desk import configure, mark_by_hand, notebook, run, tree
 from term.lms import ANNA, BEN, CHEN, CLASS, DORA, LESSON, NOTEBOOK, TWIN
 
-from perceptron_lib.teaching.cli.authoring import SAMPLE
+from perceptron_lib.teaching.authoring.build import SAMPLE
 
 EARLY, LATE, LATER = (datetime(2027, 3, day, 22, 30) for day in (1, 2, 3))
 

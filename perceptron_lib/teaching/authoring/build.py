@@ -1,39 +1,31 @@
 """Make the students' copy of the course from `solutions/`."""
 
-import copy
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
-from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests, SaveCells
 
 from ...checks.key import PUBLIC_FILE, dump_keys
+from ..classroom.student_copy import released
 from ..errors import CourseError
 from .keys import public_key
 from .lesson import Lesson, find_lessons, read_notebook
 
 SAMPLE = Path(__file__).with_name("sample")
 
-# These three need a class folder; the other steps of nbgrader's converter need only a notebook.
-_STEPS = [
-    step
-    for step in GenerateAssignment.preprocessors.default()
-    if step not in (IncludeHeaderFooter, InstantiateTests, SaveCells)
-]
 
-
-def released(master: NotebookNode) -> NotebookNode:
-    """What nbgrader gives students of a master notebook: stubs, and no hidden tests."""
-    notebook, resources = copy.deepcopy(master), {"nbgrader": {"notebook": ""}}
-    try:
-        for step in _STEPS:
-            notebook, resources = step().preprocess(notebook, resources)
-    except (RuntimeError, ValueError, nbformat.ValidationError) as error:
-        raise CourseError(f"nbgrader refuses the notebook: {error}") from error
-    return notebook
+def start_lesson(solutions: Path, name: str) -> Path:
+    """Copy the sample under a new name."""
+    if not name.replace("-", "").replace("_", "").isalnum():
+        raise CourseError("Name a lesson with letters, digits and dashes, as in 07-voting.")
+    if (folder := solutions / name).exists():
+        raise CourseError(f"{folder} exists already. Choose another name.")
+    folder.mkdir(parents=True)
+    for file in SAMPLE.glob("*/*.*"):
+        (folder / file.name.replace(file.parent.name, name)).write_bytes(file.read_bytes())
+    return folder
 
 
 def notebook_bytes(notebook: NotebookNode) -> bytes:

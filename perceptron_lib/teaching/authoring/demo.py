@@ -2,14 +2,17 @@
 
 import random
 from itertools import product
+from pathlib import Path
 
 import nbformat
 
-from ...checks.key import PUBLIC_FILE, load_keys
+from ...checks.key import HIDDEN_FOLDER, PUBLIC_FILE, load_keys
 from ..classroom.folder import Classroom
+from ..errors import CourseError
 from ..files import write_whole
 from .build import notebook_bytes
 from .examples import filled, right_answers, wrong_answers
+from .install import init
 from .lesson import Lesson
 
 # Plainly not real people.
@@ -41,7 +44,19 @@ def hand_in(room: Classroom, lesson: Lesson, students: list[str], seed: int = 0)
         write_whole(room.folder("submitted", student, lesson.name) / file, notebook_bytes(notebook))
 
 
-def make_class(room: Classroom, lesson: Lesson) -> None:
+def make_class(folder: Path, lesson: Lesson) -> tuple[Classroom, bool]:
+    """The demo's class, and whether it is new, so that it holds only the lesson author's code."""
+    marker = folder / HIDDEN_FOLDER / "demo"
+    if not marker.is_file() and folder.is_dir() and any(folder.iterdir()):
+        raise CourseError(f"{folder} is not empty. Name a new folder for the demo.")
+    room, _ = init(folder, [lesson])
+    if fresh := not marker.is_file():
+        _enrol(room, lesson)
+        marker.touch()
+    return room, fresh
+
+
+def _enrol(room: Classroom, lesson: Lesson) -> None:
     with room.gradebook() as gradebook:
         for student, (first, last) in NAMES.items():
             gradebook.update_or_create_student(student, first_name=first, last_name=last)

@@ -1,8 +1,4 @@
-"""`nbgrader collect` for a shared server, where students write into the exchange themselves.
-
-nbgrader's own believes the name and time that a submission claims, and follows its links with
-the instructor's rights: a link to the source would come back as the student's own answers.
-"""
+"""nbgrader's exchange on a shared server, where students write into it themselves."""
 
 import os
 import stat
@@ -14,10 +10,14 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from nbgrader.exchange.default import ExchangeCollect
-from nbgrader.utils import parse_utc
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
+from nbgrader.utils import notebook_hash, parse_utc
 
+from ..errors import CourseError
+from ..files import write_whole
 from .clock import STAMP, utc
+from .folder import Classroom
+from .names import matching
 
 _COPYING = timedelta(minutes=1)  # `submit` notes the time first, and then copies
 
@@ -43,6 +43,9 @@ def _own_files(top: str) -> Iterator[tuple[Path, os.stat_result, BinaryIO]]:
 
 
 class Collect(ExchangeCollect):  # type: ignore[misc]
+    """nbgrader's own believes the name and time that a submission claims, and follows its links
+    with the instructor's rights: a link to the source would come back as the student's answers."""
+
     def _path_to_record(self, path: str) -> Any:
         if not _from_student(path):
             return super()._path_to_record(path)
@@ -78,3 +81,47 @@ class Collect(ExchangeCollect):  # type: ignore[misc]
                     room -= (scratch / name).write_bytes(file.read(about.st_size))
             Path(scratch, "timestamp.txt").write_text(record["timestamp"].strftime(STAMP))
             super().do_copy(scratch, dest, log)
+
+
+class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
+    """nbgrader's own copies the pages as they were last written, and succeeds with none."""
+
+    def start(self) -> None:
+        if not Path(self.root).is_dir():
+            self.fail(
+                f"Nothing was released: there is no exchange in {self.root}.\n"
+                "To return the feedback through an LMS, run:\n"
+                f"perceptron-course export {self.coursedir.assignment_id}"
+            )
+        try:
+            super().start()
+        except CourseError as error:
+            self.fail(str(error))
+
+    def refresh(self, room: Classroom, lesson: str) -> None:
+        """Write the pages from the gradebook, and remove those of work that is not graded."""
+        raise NotImplementedError
+
+    def copy_files(self) -> None:
+        room, wanted = Classroom(self.coursedir, self.config), self.coursedir.assignment_id
+        with room.lock():
+            if not sum(self._release(room, lesson) for lesson in matching(wanted, room.lessons())):
+                self.fail(
+                    f"There is no feedback to release. First: perceptron-course grade {wanted}"
+                )
+
+    def _release(self, room: Classroom, lesson: str) -> int:
+        """Returns how many students got their feedback."""
+        self.refresh(room, lesson)
+        released = 0
+        for student in room.chosen(lesson):
+            folder = room.folder("feedback", student, lesson)
+            if not (pages := list(folder.glob("*.html"))):
+                self.log.warning("Nothing for %r, whose work is not graded yet.", student)
+            for page in pages:
+                secret = (folder / "submission_secret.txt").read_text(errors="replace")
+                name = notebook_hash(secret=secret or "-", notebook_id=page.stem)
+                write_whole(Path(self.dest_path, f"{name}.html"), page.read_bytes())
+            released += bool(pages)
+        self.log.info("%s: feedback released to %d.", lesson, released)
+        return released

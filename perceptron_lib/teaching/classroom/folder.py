@@ -4,7 +4,7 @@ import glob
 import os
 import sysconfig
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,8 @@ from filelock import FileLock, Timeout
 
 from ...checks.key import HIDDEN_FOLDER
 from ..errors import CourseError
-from .names import resolve
+from .names import matching, resolve
+from .settings import add_new_lines, bring_gradebook_home
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
@@ -48,7 +49,20 @@ class Classroom:
                     config.merge(PyFileConfigLoader(str(path)).load_config())
                 except Exception as error:
                     raise CourseError(f"{path} has a mistake: {error}") from error
-        return cls(CourseDirectory(config=config), config)
+        room = cls(CourseDirectory(config=config), config)
+        moved = bring_gradebook_home(root / CONFIG_FILE, room.coursedir, room.keys.is_dir())
+        return cls.open(root) if room.upgrade() or moved else room
+
+    def upgrade(self) -> bool:
+        """Bring a class that 0.1.0 made up to date. Returns whether there was need."""
+        if old := add_new_lines(self.root / CONFIG_FILE):
+            from .student_copy import clear_attachments
+
+            for lesson in self.lessons():
+                for path in self.folder("release", ".", lesson).glob("*.ipynb"):
+                    with suppress(CourseError):
+                        clear_attachments(path)
+        return old
 
     def folder(self, step: str, student: str, lesson: str) -> Path:
         """For example `folder("submitted", "ada", "01-neuron")`; student "." for source."""
@@ -69,6 +83,11 @@ class Classroom:
 
     def submitters(self, lesson: str) -> list[str]:
         return self._wildcards(self.folder("submitted", "\0", lesson))
+
+    def chosen(self, lesson: str) -> list[str]:
+        """The submitters whom one of nbgrader's commands was asked about."""
+        students = matching(self.coursedir.student_id or "*", self.submitters(lesson))
+        return [id for id in students if id not in self.coursedir.student_id_exclude.split(",")]
 
     def gradebook(self) -> "Gradebook":
         from nbgrader.api import Gradebook

@@ -1,9 +1,15 @@
 """Find a lesson by what a person would type."""
 
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from pathlib import PurePath
 
 from ..errors import CourseError
+
+
+def matching(pattern: str, names: list[str]) -> list[str]:
+    """nbgrader's commands take wildcards, but a name may itself hold brackets."""
+    return [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]
 
 
 def resolve(typed: str, lessons: Iterable[str]) -> str:

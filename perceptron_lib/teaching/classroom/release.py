@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from nbconvert.exporters import NotebookExporter
 from nbgrader import api
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
@@ -20,6 +21,7 @@ from ..errors import CourseError
 from ..files import write_whole
 from .folder import Classroom
 from .master import Cell, Master
+from .student_copy import ClearAttachments
 
 
 def master_path(room: Classroom, lesson: str) -> Path:
@@ -74,13 +76,12 @@ def _cells(room: Classroom, lesson: str, name: str, notebook: Any) -> list[dict[
 def _generate(room: Classroom, lesson: str, scratch: str) -> Path:
     """Run nbgrader's converter into `scratch`: when it fails, it deletes its destination."""
     coursedir = CourseDirectory(config=room.config, root=str(room.root))
-    coursedir.assignment_id, coursedir.notebook_id, coursedir.student_id = lesson, "*", "."
+    coursedir.notebook_id = "*"  # and no assignment_id, in which nbgrader allows no +
     coursedir.release_directory = scratch
     quiet = logging.Logger("generate", logging.CRITICAL)
     converter = GenerateAssignment(coursedir=coursedir, config=room.config, log=quiet)
-    converter.preprocessors = [
-        ReviseCells if p is SaveCells else p for p in converter.preprocessors
-    ]
+    converter.exporter_class = NotebookExporter
+    converter.preprocessors = release_steps(converter.preprocessors)
     source = room.folder("source", ".", lesson)
     spelled = coursedir.format_path(coursedir.source_directory, ".", lesson)  # with its "/./"
     converter.notebooks = [spelled + os.sep + path.name for path in sorted(source.glob("*.ipynb"))]
@@ -98,6 +99,10 @@ def _generate(room: Classroom, lesson: str, scratch: str) -> Path:
     except Exception as error:
         raise CourseError(f"nbgrader cannot use {source}: {str(error)[:500]}") from error
     return Path(coursedir.format_path(scratch, ".", lesson))
+
+
+def release_steps(steps: list[Any]) -> list[Any]:
+    return [*(ReviseCells if step is SaveCells else step for step in steps), ClearAttachments]
 
 
 class ReviseCells(SaveCells):  # type: ignore[misc]

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..errors import CourseError
-from . import authoring, grading, learning, term
+from . import authoring, delivery, grading, term
 
 
 class Commands(click.Group):
@@ -31,7 +31,7 @@ def cli() -> None:
     """
 
 
-for group in (learning, grading, term, authoring):
+for group in (delivery, grading, term, authoring):
     for command in group.COMMANDS:
         cli.add_command(command)
 

@@ -10,8 +10,6 @@ from ..errors import CourseError
 if TYPE_CHECKING:
     from ..authoring.lesson import Lesson
 
-SAMPLE = Path(__file__).parents[1] / "authoring" / "sample"
-
 solutions_option = click.option(
     "--solutions",
     type=click.Path(path_type=Path),
@@ -75,13 +73,9 @@ def new(lesson: str, solutions: Path) -> None:
     \b
     Example: perceptron-course new 07-voting
     """
-    if not lesson.replace("-", "").replace("_", "").isalnum():
-        raise CourseError("Name a lesson with letters, digits and dashes, as in 07-voting.")
-    if (folder := solutions / lesson).exists():
-        raise CourseError(f"{folder} exists already. Choose another name.")
-    folder.mkdir(parents=True)
-    for file in SAMPLE.glob("*/*.*"):
-        (folder / file.name.replace(file.parent.name, lesson)).write_bytes(file.read_bytes())
+    from ..authoring.build import start_lesson
+
+    folder = start_lesson(solutions, lesson)
     click.echo(f"Edit {folder}, then run: perceptron-course build {lesson}")
 
 

@@ -1,16 +1,15 @@
 """For making a class and grading it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..errors import CourseError
-from .authoring import SAMPLE, chosen, solutions_option
+from .authoring import chosen, solutions_option
 
 if TYPE_CHECKING:
     from ..classroom.folder import Classroom
-    from ..marks.mark import Mark
 
 _PATH = click.Path(path_type=Path)
 _EXISTING = click.Path(exists=True, path_type=Path)
@@ -22,18 +21,18 @@ unconfined_option = click.option(
 )
 
 
-def _grade(
-    room: "Classroom", lesson: str, jobs: int | None, unconfined: bool, force: bool = False
-) -> list["Mark"]:
+def grade_and_publish(room: "Classroom", lesson: str, listed: bool = False, **options: Any) -> str:
+    """Returns what to tell the instructor; with `listed`, each student's points too."""
     from ..grading.engine import grade
     from ..marks.publish import publish
-    from ..marks.summary import account
+    from ..marks.summary import account, summary, table
 
     with room.lock():
-        run = grade(room, lesson, workers=jobs, unconfined=unconfined, force=force)
+        run = grade(room, lesson, **options)
         marks = publish(room, lesson)
-    click.echo(account(run, len(room.submitters(lesson))))
-    return marks
+    between = f"\n\n{table(marks)}\n\n" if listed else "\n"
+    asked = options.get("students", room.submitters(lesson))
+    return account(run, len(asked)) + between + summary(room, lesson, marks)
 
 
 @click.command()
@@ -46,23 +45,15 @@ def demo(folder: Path, solutions: Path | None, unconfined: bool) -> None:
     \b
     Example: perceptron-course demo
     """
+    from ..authoring.build import SAMPLE
     from ..authoring.demo import make_class
-    from ..authoring.install import init
-    from ..marks.summary import summary, table
     from ..sandbox.confinement import obstacle
 
     lessons = chosen(solutions or (Path("solutions") if Path("solutions").is_dir() else SAMPLE), ())
     lesson = lessons[:2][-1]
-    marker = folder / "keys" / "demo"
-    if not marker.is_file() and folder.is_dir() and any(folder.iterdir()):
-        raise CourseError(f"{folder} is not empty. Name a new folder for the demo.")
-    room, _ = init(folder, [lesson])
-    if fresh := not marker.is_file():
-        make_class(room, lesson)
-        marker.touch()
-    # The made-up answers are the lesson author's own code, which `init` has just run anyway.
-    marks = _grade(room, lesson.name, None, unconfined or (fresh and bool(obstacle())))
-    click.echo(f"\n{table(marks)}\n\n{summary(room, lesson.name, marks)}")
+    room, fresh = make_class(folder, lesson)
+    unconfined = unconfined or (fresh and bool(obstacle()))
+    click.echo(grade_and_publish(room, lesson.name, listed=True, unconfined=unconfined))
 
 
 @click.command()
@@ -109,12 +100,13 @@ def grade(
     lesson = room.lesson(lesson)
 
     from ..lms.intake import take_in
-    from ..marks.summary import summary
 
     with room.lock():
         for line in take_in(room, lesson, source, sheet) if source else []:
             click.echo(line)
-        click.echo(summary(room, lesson, _grade(room, lesson, jobs, unconfined, force)))
+        click.echo(
+            grade_and_publish(room, lesson, workers=jobs, unconfined=unconfined, force=force)
+        )
 
 
 @click.command()
@@ -136,14 +128,13 @@ def update(lesson: str, solutions: Path | None, jobs: int | None, unconfined: bo
 
     from ..authoring.install import install, origin
     from ..classroom.names import resolve
-    from ..marks.summary import summary
 
     lessons = {each.name: each for each in chosen(solutions or origin(room), ())}
     name = resolve(lesson, [*lessons, *room.lessons()])
     with room.lock():
         if name in lessons and (backup := install(room, lessons[name])):
             click.echo(f"The notebook in source/ had been edited too. That version is now {backup}")
-        click.echo(summary(room, name, _grade(room, name, jobs, unconfined)))
+        click.echo(grade_and_publish(room, name, workers=jobs, unconfined=unconfined))
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

@@ -1,51 +1,35 @@
-"""Lead nbgrader's own commands, and formgrader's buttons, to this course's engine.
+"""nbgrader's commands and formgrader's buttons, as a class's nbgrader_config.py names them."""
 
-nbgrader builds the configured exporter just before it loops over the submissions. These two
-take that loop over, because it deletes earlier results, skips renamed notebooks and gives them
-0, and stops at one that it cannot read, all before any preprocessor is asked.
-"""
-
-from fnmatch import fnmatchcase
-from typing import Any
-
-from nbconvert.exporters import NotebookExporter
-from nbgrader.converters import NbGraderException
-
+from ..classroom import exchange
+from ..classroom.converters import ByLesson, Generate
+from ..classroom.exchange import Collect
 from ..classroom.folder import Classroom
 from ..errors import CourseError
-from ..grading.engine import grade
-from ..marks.publish import publish
-from ..marks.summary import summary
+from .grading import grade_and_publish
+
+__all__ = ["Collect", "Generate", "Grade", "ReleaseFeedback", "WriteFeedback"]
 
 
-def _chosen(names: list[str], pattern: str) -> list[str]:
-    return [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]
+class Grade(ByLesson):
+    def run(self, room: Classroom, lesson: str, force: bool) -> str:
+        if room.config.Execute.get("enabled") is False:
+            raise CourseError(
+                "Nothing was graded: saved outputs prove nothing, so grading has to run the "
+                "answers. Leave out --no-execute."
+            )
+        return grade_and_publish(room, lesson, students=room.chosen(lesson), force=force)
 
 
-class GenerateFeedback(NotebookExporter):
-    def __init__(self, parent: Any, **options: Any) -> None:
-        super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
-        self.converter = parent
-        parent.convert_notebooks = self.convert
+class WriteFeedback(ByLesson):
+    def run(self, room: Classroom, lesson: str, force: bool) -> str:
+        from ..marks.publish import publish
+        from ..marks.summary import summary
 
-    def convert(self) -> None:
-        converter = self.converter
-        room = Classroom(converter.coursedir, converter.config)
-        try:
-            for lesson in _chosen(room.lessons(), room.coursedir.assignment_id):
-                with room.lock():
-                    self.prepare(room, lesson)
-                    converter.log.info("%s", summary(room, lesson, publish(room, lesson)))
-        except CourseError as error:
-            converter.log.error("%s", error)
-            raise NbGraderException(str(error)) from None
-
-    def prepare(self, room: Classroom, lesson: str) -> None:
-        """Feedback needs only what is in the gradebook."""
+        return summary(room, lesson, publish(room, lesson))
 
 
-class Autograde(GenerateFeedback):
-    def prepare(self, room: Classroom, lesson: str) -> None:
-        students = set(_chosen(room.submitters(lesson), room.coursedir.student_id))
-        students -= set(room.coursedir.student_id_exclude.split(","))
-        grade(room, lesson, students=students, force=self.converter.force)
+class ReleaseFeedback(exchange.ReleaseFeedback):
+    def refresh(self, room: Classroom, lesson: str) -> None:
+        from ..marks.publish import publish
+
+        publish(room, lesson)

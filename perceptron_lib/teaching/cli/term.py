@@ -127,21 +127,4 @@ def received(lesson: str, student: str, time: tuple[str, ...]) -> None:
     _retime(lesson, lambda deadlines: deadlines.set_received(student, " ".join(time)))
 
 
-@click.command()
-@click.argument("lessons", nargs=-1)
-@click.option("--to", type=FILE, default="perceptron-course.zip", show_default=True)
-def handout(lessons: tuple[str, ...], to: Path) -> None:
-    """Pack the lessons (all, or those named), the library and the environment for students.
-
-    In a class folder it packs the lessons in release/; elsewhere, those in course/.
-
-    \b
-    Example: perceptron-course handout 01-neuron 02-perceptron-rule --to week1.zip
-    """
-    from ..delivery.handout import pack
-
-    names = ", ".join(pack(lessons, to))
-    click.echo(f"Wrote {to}: {names}.\nStudents unpack it and run: python start.py")
-
-
-COMMANDS = [roster, export, due, extend, received, handout]
+COMMANDS = [roster, export, due, extend, received]

@@ -11,15 +11,15 @@ from ...checks.key import PUBLIC_FILE
 from ...data import files_to_pack
 from ..classroom.folder import CONFIG_FILE, Classroom
 from ..classroom.names import resolve
+from ..classroom.release import current_master
+from ..classroom.student_copy import check_unsolved
 from ..errors import CourseError
 from ..files import write_whole
-from .lab import course_folder
+from .lab import PACKAGE, PROJECT, course_folder
 
-PROJECT = Path(__file__).resolve().parents[3]
 _TOP = "perceptron-course"
 _ENVIRONMENT = ("start.py", "pyproject.toml", "environment.yml")
 _LIBRARY = (".py", ".typed", ".js", ".css", ".html", ".j2", ".json", ".txt", ".md")
-_ANSWERS = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 _README = """# The perceptron course
 
 You need Python 3.11 or later and, the first time, the internet. Open a terminal in this folder:
@@ -39,17 +39,15 @@ names, and run `perceptron-course lab`.
 
 def pack(typed: Sequence[str], target: Path) -> list[str]:
     """Write the zip, and return the names of the lessons in it."""
-    if not (PROJECT / "start.py").is_file():
-        raise CourseError("The handout is packed from a clone of the course. Install that with -e.")
     if target.suffix.lower() != ".zip" or (target.exists() and not _is_handout(target)):
         raise CourseError(f"Give --to a new name that ends in .zip: {target} is no handout.")
     folders = _lesson_folders()
     names = sorted({resolve(name, folders) for name in typed} or folders)
     files = {name: (PROJECT / name).read_bytes() for name in _ENVIRONMENT}
     files["README.md"] = _README.encode()
-    for path in _visible(PROJECT / "perceptron_lib"):
-        if path.suffix in _LIBRARY:
-            files[path.relative_to(PROJECT).as_posix()] = path.read_bytes()
+    for path in _visible(PACKAGE):
+        if path.suffix in _LIBRARY and not path.is_relative_to(PACKAGE / "project"):
+            files[path.relative_to(PACKAGE.parent).as_posix()] = path.read_bytes()
     files |= {f"perceptron_lib/{path}": content for path, content in files_to_pack().items()}
     files["course/index.ipynb"] = _index(names)
     for name in names:
@@ -74,8 +72,6 @@ def _is_handout(path: Path) -> bool:
 
 def _lesson_folders() -> dict[str, Path]:
     if Path(CONFIG_FILE).is_file():
-        from ..classroom.release import current_master
-
         room = Classroom.open()
         for name in room.lessons():
             current_master(room, name)  # brings release/ up to date
@@ -104,27 +100,8 @@ def _lesson(folder: Path) -> dict[str, bytes]:
         raise CourseError(f"{folder} is empty. Run: nbgrader generate_assignment {folder.name}")
     for path in files.values():
         if path.suffix == ".ipynb":
-            _check_unsolved(path)
+            check_unsolved(path)
     return {name: path.read_bytes() for name, path in files.items()}
-
-
-def _check_unsolved(path: Path) -> None:
-    """Refuse a notebook that somebody has worked in, or has copied from the source."""
-    import nbformat
-    from nbgrader.utils import compute_checksum
-
-    try:
-        cells = nbformat.reads(path.read_text(encoding="utf-8"), 4).cells
-    except ValueError as error:
-        raise CourseError(f"{path} is not a notebook: {error}") from error
-    for cell in cells:
-        meta = cell.metadata.get("nbgrader", {})
-        answered = meta.get("solution") and meta.get("checksum") != compute_checksum(cell)
-        if answered or cell.get("outputs") or _ANSWERS.search(cell.source):
-            raise CourseError(
-                f"{path} holds answers or output. Make it afresh with perceptron-course build "
-                "or, in a class folder, nbgrader generate_assignment --force."
-            )
 
 
 def _index(names: list[str]) -> bytes:

@@ -11,11 +11,13 @@ from ...checks.key import PUBLIC_FILE
 from ..classroom.folder import activate
 from ..errors import CourseError
 
+PACKAGE = Path(__file__).resolve().parents[2]
+# The built course and start.py lie inside an installed package, and beside it in a clone.
+PROJECT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parent
+
 
 def course_folder() -> Path:
-    """The built course: inside the installed package, or beside it in a clone."""
-    package = Path(__file__).resolve().parents[2]
-    return package / "course" if (package / "course").is_dir() else package.parent / "course"
+    return PROJECT / "course"
 
 
 def copy_course(course: Path, folder: Path) -> int:

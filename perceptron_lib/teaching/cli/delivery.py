@@ -1,4 +1,4 @@
-"""For students and lecturers."""
+"""For bringing the lessons to students."""
 
 from pathlib import Path
 
@@ -42,4 +42,23 @@ def lecture(lesson: str, jupyter_options: tuple[str, ...]) -> None:
     lecture(course / name / f"{name}.ipynb", jupyter_options)
 
 
-COMMANDS = [lab, lecture]
+@click.command()
+@click.argument("lessons", nargs=-1)
+@click.option(
+    "--to", type=click.Path(path_type=Path), default="perceptron-course.zip", show_default=True
+)
+def handout(lessons: tuple[str, ...], to: Path) -> None:
+    """Pack the lessons (all, or those named), the library and the environment for students.
+
+    In a class folder it packs the lessons in release/; elsewhere, those in course/.
+
+    \b
+    Example: perceptron-course handout 01-neuron 02-perceptron-rule --to week1.zip
+    """
+    from ..delivery.handout import pack
+
+    names = ", ".join(pack(lessons, to))
+    click.echo(f"Wrote {to}: {names}.\nStudents unpack it and run: python start.py")
+
+
+COMMANDS = [lab, lecture, handout]
