@@ -40,7 +40,7 @@ def test_the_instructors_guide_leads_to_a_filled_sheet(root, monkeypatch):
     book.save("students.xlsx")
     name = f"{lms.moodle_folder(anna)}/01-neuron.ipynb"
     lms.write_zip("download.zip", {name: bytes(Work.solved("01-neuron"))})
-    lms.write_csv("sheet.csv", lms.worksheet_rows({anna: datetime(2027, 3, 1, 12)}, [anna]))
+    lms.write_csv("sheet.csv", lms.worksheet_rows({anna: datetime(2026, 3, 1, 12)}, [anna]))
     with (root / "nbgrader_config.py").open("a") as config:
         config.writelines(blocks("docs/instructors.md", "python"))
     for line in "".join(blocks("docs/instructors.md", "sh")).splitlines():

@@ -4,6 +4,7 @@ import csv
 import io
 import zipfile
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 LESSON = "00-sample"
@@ -33,6 +34,7 @@ BEN = Student("0073", "Ben", "O'Hara", "bohara", 503)
 CHEN = Student("0074", "Chen", "Li", "cli", 504)
 DORA = Student("0075", "Dora", "Müller", "dmuller", 505)
 CLASS = [ANNA, TWIN, BEN, CHEN, DORA]
+ON_TIME = dict.fromkeys(CLASS[:4], datetime(2026, 3, 1, 12))
 
 
 def write_csv(path, rows, encoding="utf-8-sig", **dialect):
@@ -80,7 +82,7 @@ WORKSHEET = [
 ]
 
 
-def worksheet_rows(times, students=CLASS, shift=0):
+def worksheet_rows(times=ON_TIME, students=CLASS, shift=0):
     rows = [list(WORKSHEET)]
     for s in students:
         time = f"{times[s]:%A, %d %B %Y, %I:%M %p}" if s in times else "-"
@@ -90,7 +92,7 @@ def worksheet_rows(times, students=CLASS, shift=0):
     return rows
 
 
-def worksheet(times, students=CLASS, shift=0):
+def worksheet(times=ON_TIME, students=CLASS, shift=0):
     return write_csv("worksheet.csv", worksheet_rows(times, students, shift))
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from term import lms
 from term.desk import configure, notebook, refused, run
-from term.lms import ANNA, BEN, CHEN, LESSON, TWIN
+from term.lms import BEN, CHEN, LESSON
 
 from perceptron_lib.teaching.classroom.clock import printed_time
 
@@ -81,18 +81,20 @@ def test_nbgraders_own_policy_and_gradebook_agree(graded):
         assert book.find_submission(LESSON, "Анна Иванова (502)").late_submission_penalty == 6
 
 
-def test_moodles_times_come_with_the_worksheet(graded):
-    configure(percent_per_day=50)
-    run("due", LESSON, "2027-03-01 23:59 Europe/Moscow")
-    times = {ANNA: datetime(2027, 3, 1, 23, 59), TWIN: datetime(2027, 3, 2, 0, 1)}
-    configure(timezone="Europe/Moscow")
-    assert "Late: 0072" in run("export", LESSON, "--fill", lms.worksheet(times))
-    assert [r[4] for r in lms.read_csv("worksheet-filled.csv")[1:3]] == ["80.00", "30.00"]
-    assert row("0072")["note"] == "Late by 2 min."
-
-    times[ANNA] = datetime(2027, 3, 5)
-    assert "handed in again" in run("export", LESSON, "--fill", lms.worksheet(times))
-    assert [r[4] for r in lms.read_csv("worksheet-filled.csv")[1:3]] == ["", "30.00"]
+def test_work_with_no_time_is_held_back_only_under_a_policy(room):
+    lms.write_zip("d.zip", {"ada.ipynb": notebook()})
+    run("due", LESSON, "2026-03-01 UTC")
+    assert "1 final" in run("grade", LESSON, "--from", "d.zip")
+    configure(percent_per_day=10)
+    assert (row("ada")["status"], row("ada")["total"]) == ("attention", "")
+    assert f"received {LESSON}" in row("ada")["note"]
+    page = Path("feedback/ada", LESSON, f"{LESSON}.html").read_text(encoding="utf-8")
+    assert "no mark yet" in page and "of 10 points" not in page
+    run("due", LESSON, "2100-01-01 UTC")  # it was taken in before that
+    assert row("ada")["total"] == "8"
+    run("due", LESSON, "2026-03-01 UTC")
+    run("received", LESSON, "ada", "2026-03-02 10:00 UTC")
+    assert row("ada")["total"] == "7.2"
 
 
 def test_a_time_without_a_due_date_is_said_to_be_not_late(graded):
@@ -101,12 +103,28 @@ def test_a_time_without_a_due_date_is_said_to_be_not_late(graded):
     assert "no due date" not in run("received", LESSON, BEN.id, "2027-03-05 10:00 UTC")
 
 
+def test_canvas_holds_one_attempt_whatever_its_files_numbers(room):
+    blank, copy = Path("release", LESSON, f"{LESSON}.ipynb").read_bytes(), f"{LESSON}-1.ipynb"
+    files = {
+        lms.canvas_name(BEN, 11): notebook(),
+        lms.canvas_name(BEN, 12, file=copy): blank,
+        lms.canvas_name(CHEN, 13): blank,
+        lms.canvas_name(CHEN, 14, file=copy): notebook(tie=True),
+    }
+    run("grade", LESSON, "--from", lms.write_zip("d.zip", files))
+    assert (row("503")["total"], row("504")["total"]) == ("8", "6")
+    again = {lms.canvas_name(CHEN, 5): notebook()}  # a file that was uploaded long before
+    assert "1 replaced" in run("grade", LESSON, "--from", lms.write_zip("d.zip", again))
+    assert row("504")["total"] == "8"
+
+
 def test_canvas_flags_lateness_without_a_time(room):
     files = {lms.canvas_name(s, s.number, late=s is BEN): notebook() for s in (BEN, CHEN)}
     assert "Late: 503" in run("grade", LESSON, "--from", lms.write_zip("d.zip", files))
     assert (row("503")["total"], row("504")["note"]) == ("8", "")
     assert "Late" in row("503")["note"]
     configure(percent_per_day=10)
+    assert f"due {LESSON}" in row("503")["note"]
     run("due", LESSON, "2027-03-01 UTC")
     assert (row("503")["total"], row("503")["status"], row("504")["total"]) == (
         "",

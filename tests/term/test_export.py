@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from urllib.parse import unquote
 
 import pytest
 from bs4 import BeautifulSoup
+from classes import cell
 from term import lms
 from term.desk import mark_by_hand, notebook, refused, run, students
 from term.lms import ANNA, BEN, CHEN, CLASS, LESSON, NOTEBOOK, TWIN
@@ -50,7 +52,7 @@ RUSSIAN = [
     *("Максимальная оценка", "Оценка может быть изменена", "Последнее изменение (ответ)"),
     *("Последнее изменение (оценка)", "Отзыв в виде комментария"),
 ]
-UNKNOWN = [*"abcdefg", "h (i)", "h (j)", "k"]
+UNKNOWN = [*"abc", "Status", *"efg", "h (i)", "h (j)", "k"]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +66,7 @@ UNKNOWN = [*"abcdefg", "h (i)", "h (j)", "k"]
 def test_moodles_worksheet_changes_only_in_final_marks(
     graded, header, encoding, delimiter, maximum, marks
 ):
-    rows = [header, *lms.worksheet_rows({}, CLASS[:4])[1:]]
+    rows = [header, *lms.worksheet_rows(students=CLASS[:4])[1:]]
     for row in rows[1:]:
         row[0], row[5] = row[0].replace("Participant", "Участник"), maximum
     rows[4][4] = "1"
@@ -72,15 +74,15 @@ def test_moodles_worksheet_changes_only_in_final_marks(
         "export", LESSON, "--fill", lms.write_csv("w.csv", rows, encoding, delimiter=delimiter)
     )
     rows[1][4], rows[2][4] = marks
-    expected = lms.write_csv("expected.csv", rows, encoding, delimiter=delimiter)
-    assert Path("w-filled.csv").read_bytes() == expected.read_bytes()
+    # Moodle's import expects commas and UTF-8, however the worksheet was saved since.
+    assert Path("w-filled.csv").read_bytes() == lms.write_csv("expected.csv", rows).read_bytes()
     assert "0073: Waiting for marking by hand" in said
     assert "0074 (keeps 1)" in said
 
 
 def test_the_worksheet_joins_namesakes_to_the_roster_with_their_marks(graded):
     mark_by_hand("Анна Иванова (502)", 1)
-    run("export", LESSON, "--fill", lms.worksheet({}))
+    run("export", LESSON, "--fill", lms.worksheet())
     assert students().keys() == {student.id for student in CLASS}
     assert "Graded 0" in run("grade", LESSON)
     run("export", LESSON)
@@ -92,20 +94,20 @@ def test_the_worksheet_joins_namesakes_to_the_roster_with_their_marks(graded):
             assert page == Path("feedback", student.id, LESSON, f"{LESSON}.html").read_bytes()
 
 
-def test_canvas_gets_its_column_filled(graded):
-    run("export", LESSON, "--fill", lms.worksheet({}))
+def test_canvas_gets_only_the_cells_that_have_a_mark(graded):
+    run("export", LESSON, "--fill", lms.worksheet())
     mark_by_hand("0073", 2)
     rows = lms.gradebook_rows(title="Lab 0: Sample (77)")
     rows[4][6], rows[5][6] = "3.00", "EX"
     said = run("export", "--fill", lms.write_csv("g.csv", rows))
     rows[3][6], rows[4][6] = "16.00", "12.00"
-    assert lms.read_csv("g-filled.csv") == rows
+    assert lms.read_csv("g-filled.csv") == [[*rows[r][:5], rows[r][6]] for r in (0, 2, 3, 4)]
     assert "0072 (3.00 to 12.00)" in said
 
     lms.write_csv("g.csv", lms.gradebook_rows(title="Homework (77)"))
     assert "'Essay (76)', 'Homework (77)'" in refused("export", LESSON, "--fill", "g.csv")
     run("export", LESSON, "--fill", "g.csv", "--column", "homework")
-    assert lms.read_csv("g-filled.csv")[5][6] == "20.00"
+    assert lms.records("g-filled.csv")["O'Hara, Ben"]["Homework (77)"] == "20.00"
 
 
 def test_a_lone_canvas_assignment_is_filled_unless_it_has_marks(graded):
@@ -114,17 +116,56 @@ def test_a_lone_canvas_assignment_is_filled_unless_it_has_marks(graded):
     lms.write_csv("essay.csv", [row[:6] for row in rows])
     assert "Which column" in refused("export", LESSON, "--fill", "essay.csv")
     run("export", LESSON, "--fill", lms.write_csv("g.csv", [row[:5] + row[6:] for row in rows]))
-    assert lms.read_csv("g-filled.csv")[5][5] == "20.00"
+    assert lms.records("g-filled.csv")["O'Hara, Ben"]["Homework (77)"] == "20.00"
+
+
+@pytest.mark.parametrize(
+    ("points", "mark"), [("1,000.00", "800.00"), ("1.000,00", "800,00"), ("1\xa0000,00", "800,00")]
+)
+def test_points_may_have_thousands(graded, points, mark):
+    run("export", LESSON, "--fill", lms.worksheet())
+    rows = lms.gradebook_rows()
+    rows[2][6] = points
+    run("export", LESSON, "--fill", lms.write_csv("g.csv", rows))
+    assert lms.read_csv("g-filled.csv")[2][5] == mark
+    for rows[2][6] in ("1,000", "", "0.00"):
+        assert "Points Possible" in refused("export", "--fill", lms.write_csv("g.csv", rows))
+
+
+@pytest.mark.parametrize("header", [RUSSIAN, UNKNOWN])
+@pytest.mark.parametrize("scale", ["Незачёт\nЗачёт", "2\n3\n4\n5"])
+def test_a_scale_is_refused_whatever_other_columns_hold(graded, header, scale):
+    rows = [[*header[:5], "Шкала", *header[6:]], *lms.worksheet_rows()[1:]]
+    for row in rows:
+        row.insert(3, "Отдел" if row is rows[0] else "21")
+    for row in rows[1:]:
+        row[5:7] = "5", scale
+    assert "grade type" in refused("export", LESSON, "--fill", lms.write_csv("w.csv", rows))
+
+
+def test_an_ordinary_assignment_has_commands_before_its_first_grade(room):
+    answer = cell("x = 1", solution=True, grade=True, grade_id="x", points=1)
+    for name in ("essay", "poem"):
+        Path("source", name).mkdir()
+        book = {"cells": [answer], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+        Path("source", name, f"{name}.ipynb").write_text(json.dumps(book))
+    assert "poem has no due date" in run("due")
+    assert "grade essay" in refused("export", "essay")
+    assert "is due 2026-03-01" in run("due", "poem", "2026-03-01 UTC")
+    for name in ("essay", "poem"):
+        Path("submitted/ada", name).mkdir(parents=True)
+    assert "1 not graded yet" in run("export", "essay")
+    assert "Which lesson" in refused("export", "--fill", lms.gradebook())
 
 
 def test_a_wrong_sheet_or_target_is_refused(graded):
-    scale = lms.worksheet_rows({})
+    scale = lms.worksheet_rows()
     for row in scale:
         row[5] = "Scale" if row is scale[0] else "Fail\nPass"
-    twice = [*lms.worksheet_rows({}), lms.worksheet_rows({})[1]]
+    twice = [*lms.worksheet_rows(), lms.worksheet_rows()[1]]
     before = Path("gradebook.db").read_bytes()
     for args, cause in [
-        (["--fill", lms.worksheet({}, shift=100)], "same assignment"),
+        (["--fill", lms.worksheet(shift=100)], "same assignment"),
         (["--fill", lms.write_csv("scale.csv", scale)], "grade type"),
         (["--fill", lms.write_csv("twice.csv", twice)], "row 7 repeats"),
         (["--fill", "roster.csv"], "is not Moodle's grading worksheet"),

@@ -1,3 +1,4 @@
+import os
 import random
 import shutil
 import zipfile
@@ -15,7 +16,7 @@ from perceptron_lib.teaching.errors import CourseError
 from perceptron_lib.teaching.lms import intake
 from perceptron_lib.teaching.marks.deadlines import Deadlines
 
-MONDAY, TUESDAY = datetime(2027, 3, 1, 13, 5), datetime(2027, 3, 2, 9, 0)
+MONDAY, TUESDAY = datetime(2026, 3, 1, 13, 5), datetime(2026, 3, 2, 9, 0)
 
 
 def take(source, sheet=None):
@@ -75,7 +76,7 @@ def test_without_a_roster_a_file_names_its_student(room):
 
 
 def test_without_a_roster_an_emailed_file_doubles_nobody(room):
-    take(lms.moodle_zip({ANNA: "a", TWIN: "t", BEN: "b", CHEN: "c"}), lms.worksheet({}))
+    take(lms.moodle_zip({ANNA: "a", TWIN: "t", BEN: "b", CHEN: "c"}), lms.worksheet())
     before = set(students())
     doubtful = ["Li.ipynb", f"{ANNA.name}.ipynb"]
     said = take(dict.fromkeys([*doubtful, f"{TWIN.email}.ipynb", "Eve Ng.ipynb"], "mail"))
@@ -115,7 +116,7 @@ def test_namesakes_stay_apart_until_the_worksheet_tells_who_is_who(room):
         f"Анна Иванова (501)/{NOTEBOOK}": "anna",
         f"Анна Иванова (502)/{NOTEBOOK}": "twin",
     }
-    for sheet in (lms.worksheet({}), None):
+    for sheet in (lms.worksheet(), None):
         take(download, sheet)
         assert submitted() == {f"0071/{NOTEBOOK}": "anna", f"0072/{NOTEBOOK}": "twin"}
         assert students().keys() == {student.id for student in CLASS}
@@ -151,7 +152,7 @@ def test_a_name_that_fitted_the_wrong_student_is_put_right(room):
     run("roster", lms.roster([ANNA, BEN]))
     download = lms.moodle_zip({TWIN: "twin", BEN: "ben"})
     take(download)
-    take(download, lms.worksheet({}))
+    take(download, lms.worksheet())
     assert submitted() == {f"Анна Иванова (502)/{NOTEBOOK}": "twin", f"0073/{NOTEBOOK}": "ben"}
 
 
@@ -189,7 +190,7 @@ def test_another_lesson_is_told_by_its_cells_whatever_the_files_are_called(room)
 DOWNLOADS = {
     "Moodle": lambda n: {f"{lms.moodle_folder(CHEN)}/{NOTEBOOK}": str(n)},
     "Canvas": lambda n: {lms.canvas_name(CHEN, 9000 + n): str(n)},
-    "Blackboard": lambda n: lms.blackboard_files(CHEN, datetime(2027, 3, n), str(n)),
+    "Blackboard": lambda n: lms.blackboard_files(CHEN, datetime(2026, 3, n), str(n)),
     "plain": lambda n: {f"chen/{NOTEBOOK}": str(n)},
 }
 
@@ -201,21 +202,28 @@ def test_the_last_attempt_counts_and_no_download_counts_twice(room, system):
     assert "1 replaced" in take(download(2))
     assert list(submitted().values()) == ["2"]
     assert list(submitted("attempts").values()) == ["1"]
-    before = tree("submitted", "attempts", "term"), Path("gradebook.db").read_bytes()
+    before = tree("submitted", "attempts"), Path("gradebook.db").read_bytes()
     assert "1 unchanged" in take(download(2))
     assert "1 out of date" in take(download(1))
-    assert (tree("submitted", "attempts", "term"), Path("gradebook.db").read_bytes()) == before
+    assert (tree("submitted", "attempts"), Path("gradebook.db").read_bytes()) == before
 
 
-@pytest.mark.parametrize("system", ["Canvas", "Blackboard"])
-def test_attempts_are_ordered_whatever_the_downloads_hold(room, system):
+def test_blackboards_attempts_are_ordered_whatever_the_downloads_hold(room):
     rng, seen = random.Random(5), set()
     for _ in range(6):
         numbers = rng.sample(range(1, 9), rng.randint(1, 3))
-        take({name: data for n in numbers for name, data in DOWNLOADS[system](n).items()})
+        take({name: data for n in numbers for name, data in DOWNLOADS["Blackboard"](n).items()})
         seen |= set(map(str, numbers))
         assert list(submitted().values()) == [max(seen)]
         assert sorted(submitted("attempts").values()) == sorted(seen - {max(seen)})
+
+
+@pytest.mark.parametrize("system", ["Moodle", "Canvas"])
+def test_a_download_that_was_saved_earlier_replaces_nothing(room, system):
+    os.utime(earlier := lms.write_zip("earlier.zip", DOWNLOADS[system](1)), (10**9, 10**9))
+    take(DOWNLOADS[system](2))
+    assert "1 out of date" in take(earlier)
+    assert list(submitted().values()) == ["2"]
 
 
 def test_what_an_instructor_put_right_survives_the_next_download(room):
@@ -232,11 +240,11 @@ def test_times_come_from_the_lms_and_never_from_the_student(room):
     take(forged)
     assert submitted() == {"Chen Li/_timestamp.txt": "2020-01-01"}
     take(forged, lms.worksheet({CHEN: MONDAY}))
-    assert submitted()["Chen Li/timestamp.txt"] == "2027-03-01 18:05:00.000000 UTC"
+    assert submitted()["Chen Li/timestamp.txt"] == "2026-03-01 18:05:00.000000 UTC"
     take(lms.moodle_zip({CHEN: "again"}), lms.worksheet({CHEN: MONDAY}))  # last week's worksheet
     assert "Chen Li/timestamp.txt" not in submitted()
     take(lms.moodle_zip({CHEN: "again"}), lms.worksheet({CHEN: TUESDAY}))
-    assert submitted()["Chen Li/timestamp.txt"].startswith("2027-03-02 14:00")
+    assert submitted()["Chen Li/timestamp.txt"].startswith("2026-03-02 14:00")
 
 
 def test_a_file_name_cannot_pass_for_another_student(room):

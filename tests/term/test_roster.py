@@ -18,6 +18,20 @@ def test_separators_and_encodings(room, delimiter, encoding):
     assert students() == EXPECTED
 
 
+@pytest.mark.parametrize(
+    "names",
+    ["Ян Ли", "АННА ИВАНОВА", "Ева Царёва", "Їжак Мар'яна", "Олег Ким,СПбГУ\n2,Юлия Че,ПМиИ"],
+)
+def test_a_short_cyrillic_roster_is_read_right_or_refused(room, names):
+    text = f"id,name,group\n1,{names}\n"
+    for encoding in ("cp866", "koi8-r", "mac-cyrillic"):
+        Path("r.csv").write_bytes(text.encode(encoding, errors="ignore"))
+        assert "garbled" in refused("roster", "r.csv"), encoding
+    Path("r.csv").write_bytes(text.encode("cp1251"))
+    run("roster", "r.csv")
+    assert " ".join(students()["1"][:2]) == names.split(",")[0]
+
+
 def test_a_workbook_keeps_the_zeros_that_excel_shows(room):
     book = openpyxl.Workbook()
     book.active.append(["Notes on the class"])

@@ -12,7 +12,7 @@ from term.lms import ANNA, BEN, CHEN, CLASS, DORA, LESSON, NOTEBOOK, TWIN
 
 from perceptron_lib.teaching.authoring.build import SAMPLE
 
-EARLY, LATE, LATER = (datetime(2027, 3, day, 22, 30) for day in (1, 2, 3))
+EARLY, LATE, LATER = (datetime(2026, 3, day, 22, 30) for day in (1, 2, 3))
 
 
 class Moodle:
@@ -61,8 +61,8 @@ class Canvas(Moodle):
 
     def upload(self):
         run("export", LESSON, "--fill", lms.gradebook(), "--to", "upload.csv")
-        rows = lms.read_csv("upload.csv")[3:-1]
-        return [float(row[6]) / 20 if row[6] else None for row in rows]
+        marks = {row[1]: float(row[5]) / 20 for row in lms.read_csv("upload.csv")[2:]}
+        return [marks.get(id) for id in self.ids.values()]
 
 
 class Blackboard(Moodle):
@@ -91,7 +91,7 @@ def test_a_term(room, system, tmp_path):
 
     configure(timezone="Europe/Moscow", percent_per_day=25)
     assert "5 added" in run("roster", site.roster())
-    run("due", LESSON, "2027-03-01 23:59")
+    run("due", LESSON, "2026-03-01 23:59")
     run("extend", LESSON, "Chen Li", "--days", 1)  # before anything is handed in
 
     site.history = [
@@ -105,7 +105,7 @@ def test_a_term(room, system, tmp_path):
     assert totals() == ["waiting", "6", "6", "8", "missing"]
 
     mark_by_hand(ids[ANNA], 1.5)
-    assert "from 2 to 0" in run("extend", LESSON, "O'Hara", "2027-03-02 23:00")
+    assert "from 2 to 0" in run("extend", LESSON, "O'Hara", "2026-03-02 23:00")
     assert totals() == ["9.5", "6", "8", "8", "missing"]
 
     site.history.append((TWIN, LATER, notebook()))  # right this time, but two days late

@@ -1,7 +1,5 @@
 """The titles under which rosters and LMS sheets describe a student."""
 
-from collections.abc import Iterator
-
 from .people import Person, safe_name, split_name
 from .tables import Table, squash
 
@@ -26,31 +24,9 @@ FULL = (
 )
 
 
-def is_canvas(table: Table) -> bool:
-    titles = {squash(title) for title in table.header}
-    return {"id", "section"} <= titles and bool(titles & {"student", "lastname"})
+def read_person(table: Table, row: int, canvas: int | None = None) -> Person:
+    """`canvas` is the column of Canvas's own numbers, in its gradebook."""
 
-
-def points_row(table: Table) -> int | None:
-    """Canvas's row of maximum marks."""
-    rows = table.body()
-    return next((r for r in rows if "pointspossible" in map(squash, table.rows[r])), None)
-
-
-def student_rows(table: Table) -> Iterator[int]:
-    """The rows of real students: Canvas adds rows about its assignments, and a test student."""
-    if not is_canvas(table):
-        yield from table.body()
-        return
-    for row in table.body():
-        person = read_person(table, row)
-        if squash(person.name) not in ("pointspossible", "teststudent") and (
-            person.name or person.canvas
-        ):
-            yield row
-
-
-def read_person(table: Table, row: int) -> Person:
     def under(*titles: str) -> str:
         return table.cell(row, table.column(*titles))
 
@@ -64,10 +40,8 @@ def read_person(table: Table, row: int) -> Person:
             last, _, first = full.partition(" ")
         else:
             first, last = split_name(full)
-    canvas = is_canvas(table)
-    own = table.column("ID") if canvas else None
-    aliases = [table.cell(row, column) for column in table.columns(*IDS) if column != own]
-    user = under("ID") if canvas else under("lms_user_id", "Canvas ID", "Canvas user ID")
+    aliases = [table.cell(row, column) for column in table.columns(*IDS) if column != canvas]
+    user = table.cell(row, canvas) or under("lms_user_id", "Canvas ID", "Canvas user ID")
     return Person(
         first=safe_name(first),
         last=safe_name(last),

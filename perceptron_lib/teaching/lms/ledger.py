@@ -21,30 +21,45 @@ class Receipt:
     name: str = ""
     email: str = ""
     aliases: list[str] = field(default_factory=list)
-    order: int = 0  # a later attempt has a greater one; 0 where the download does not tell
-    clock: str = ""  # when it was handed in by the LMS's clock, as ISO without a zone
-    after: str = ""  # the clock of the attempt before: a sheet that shows it is out of date
+    # By the LMS's clock, as ISO without a zone:
+    clock: str = ""  # when it was handed in
+    after: str = ""  # when the attempt before was
+    latest: str = ""  # the latest time that a worksheet has shown since the download
+    until: str | None = None  # in a worksheet's row, an extension; "" if it cannot be read
+    # By this computer's, in seconds since 1970:
+    saved: float = 0  # the date of the download's file
+    taken: float = 0  # when it was first taken in
     stamped: str = ""  # what was last written to timestamp.txt from `clock`
-    late: bool = False  # Canvas's flag
+    status: str = ""  # Moodle's: submitted, reopened, draft, removed, foreign or unclear
+    late: bool = False  # by the LMS's word
     folder: str = ""  # where Moodle expects the feedback
     digest: str = ""
     seen: list[str] = field(default_factory=list)  # digests of the attempts that are kept
     overruled: bool = False  # a file from outside the LMS has taken this attempt's place
+
+    def learn(self, other: "Receipt") -> None:
+        """Add what a sheet's row, or another download, says of the sender."""
+        self.name, self.email = other.name or self.name, other.email or self.email
+        self.aliases = other.aliases or self.aliases
 
 
 class Ledger:
     def __init__(self, room: Classroom, lesson: str) -> None:
         self._file = room.root / "term" / "lessons" / f"{lesson}.json"
         state = read_state(self._file)
-        self.receipts = {id: Receipt(**r) for id, r in state.get("receipts", {}).items()}
+        self.receipts: dict[str, Receipt] = {}
+        for id, fields in state.get("receipts", {}).items():
+            fields.pop("order", None)  # written by version 0.1.0
+            self.receipts[id] = Receipt(**fields)
         self.downloads: list[str] = state.get("downloads", [])  # digests, oldest first
         # A number of days after the due date, or a moment in UTC.
         self.extensions: dict[str, float | str] = state.get("extensions", {})
+        self.granted: dict[str, str] = state.get("granted", {})  # in Moodle: a row's `until`
 
     def save(self) -> None:
         receipts = {id: vars(receipt) for id, receipt in self.receipts.items()}
         state = {"receipts": receipts, "downloads": self.downloads, "extensions": self.extensions}
-        write_state(self._file, state)
+        write_state(self._file, state | {"granted": self.granted})
 
 
 def read_state(path: Path) -> dict[str, Any]:

@@ -4,37 +4,19 @@ Moodle's download gives only a name. Where that is not enough, the work is grade
 id, and moves to the right student as soon as a roster or a worksheet tells who that is.
 """
 
-import re
 import shutil
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import chain, count
-from pathlib import Path
 
 from ..classroom import gradebook
 from ..classroom.folder import Classroom
-from ..errors import CourseError
 from .ledger import BLACKBOARD, CANVAS, MOODLE, PLAIN, Ledger, Receipt
 from .people import Index, Person, Register, safe_id, split_name
-from .sheets import Sheet
 from .tables import squash
 
 Senders = dict[str, Receipt]
-
-
-def by_label(index: Index, label: str) -> str:
-    """The one student whom a file's name points to, by id, login or name; or nobody."""
-    found = index.by_identifier(label) or index.by_name(label)
-    if not found:
-        words = re.findall(r"[^\W_]+", label)
-        runs = [" ".join(words[i : i + n]) for n in (2, 3, 4) for i in range(len(words) - n + 1)]
-        clues = [index.by_name(run) for run in runs]
-        pieces = {*words, *re.split(r"[\s_]+", label)}
-        clues += [index.by_identifier(piece) for piece in pieces if len(piece) > 2]
-        clues = list(filter(None, clues)) or [index.find("surname", squash(label))]
-        found = set.intersection(*clues)
-    return min(found) if len(found) == 1 else ""
 
 
 def _by_identifier(index: Index, sender: Receipt) -> set[str]:
@@ -64,7 +46,7 @@ def identify(register: Register, senders: Senders, before: dict[str, str]) -> di
     """The student for each sender who can be told. No two senders get the same student."""
     found: dict[str, str] = {}
     names = Counter(squash(sender.name) for sender in senders.values())
-    members = Index(p for p in register.people.values() if p.id not in register.guests)
+    members = register.members()
     guests = Index(p for p in register.people.values() if p.id in register.guests)
 
     def settle(rule: Callable[[Receipt], set[str]]) -> None:
@@ -78,7 +60,7 @@ def identify(register: Register, senders: Senders, before: dict[str, str]) -> di
 
     def member_by_name(sender: Receipt) -> set[str]:
         if sender.system == PLAIN:
-            return {by_label(members, sender.name)} - {""}
+            return {members.by_label(sender.name)} - {""}
         # Where the roster holds this system's logins, one that it lacks is a stranger's.
         if names[squash(sender.name)] > 1 or (shares_ids and sender.system == BLACKBOARD):
             return set()
@@ -175,18 +157,6 @@ def join(
     return students, lines
 
 
-def _folders(room: Classroom, student: str, lesson: str) -> list[Path]:
-    steps = ("submitted", "autograded", "feedback")
-    return [
-        *(room.folder(s, student, lesson) for s in steps),
-        attempts_folder(room, student, lesson),
-    ]
-
-
-def attempts_folder(room: Classroom, student: str, lesson: str) -> Path:
-    return room.root / "attempts" / student / lesson
-
-
 def _can_move(room: Classroom, lesson: str, old: str, new: str) -> bool:
     # Work that is there while the old place is empty was moved by a run that was cut short.
     return not all(room.folder("submitted", id, lesson).exists() for id in (old, new))
@@ -194,15 +164,16 @@ def _can_move(room: Classroom, lesson: str, old: str, new: str) -> bool:
 
 def _move(room: Classroom, lesson: str, ledger: Ledger, old: str, new: str) -> None:
     gradebook.move_marks(room, lesson, old, new)
-    for source, target in zip(
-        _folders(room, old, lesson), _folders(room, new, lesson), strict=True
-    ):
+    for step in ("submitted", "autograded", "feedback", "attempts"):
+        source, target = room.folder(step, old, lesson), room.folder(step, new, lesson)
         if source.exists() and not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(source, target)
             with suppress(OSError):
                 source.parent.rmdir()
     ledger.receipts[new] = ledger.receipts.pop(old)
+    if old in ledger.granted:
+        ledger.granted[new] = ledger.granted.pop(old)
 
 
 def _dismiss(room: Classroom, register: Register, guests: set[str]) -> None:
@@ -221,25 +192,3 @@ def rejoin(room: Classroom, lesson: str) -> list[str]:
     ledger = Ledger(room, lesson)
     systems = sorted({receipt.system for receipt in ledger.receipts.values()})
     return [line for system in systems for line in join(room, lesson, ledger, system, {}, set())[1]]
-
-
-def learn(receipt: Receipt, row: Receipt) -> None:
-    """Add to a receipt what a sheet's row says of its sender."""
-    receipt.name, receipt.email = row.name or receipt.name, row.email or receipt.email
-    receipt.aliases = row.aliases or receipt.aliases
-
-
-def check_belongs(sheet: Sheet, lesson: str, senders: Senders) -> None:
-    """Moodle numbers its participants anew in each assignment, which shows a wrong worksheet."""
-
-    def agrees(sender: Receipt) -> bool:
-        row = sheet.senders.get(sender.key)
-        if row is None or not row.name or " " not in sender.name:
-            return row is not None
-        return any(squash(word) in squash(sender.name) for word in row.name.split())
-
-    if sheet.system == MOODLE and senders and not any(map(agrees, senders.values())):
-        raise CourseError(
-            f"{sheet.table.path} has none of the participants who handed in {lesson}. "
-            "Download the worksheet from the same assignment as the submissions."
-        )

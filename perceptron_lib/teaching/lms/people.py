@@ -83,6 +83,19 @@ class Index:
     def by_name(self, text: str) -> set[str]:
         return self.find("name", squash(text))
 
+    def by_label(self, label: str) -> str:
+        """The one student whom a file's name points to, by id, login or name; or nobody."""
+        found = self.by_identifier(label) or self.by_name(label)
+        if not found:
+            words = re.findall(r"[^\W_]+", label)
+            runs = (words[i : i + n] for n in (2, 3, 4) for i in range(len(words) - n + 1))
+            clues = [self.by_name(" ".join(run)) for run in runs]
+            pieces = {*words, *re.split(r"[\s_]+", label)}
+            clues += [self.by_identifier(piece) for piece in pieces if len(piece) > 2]
+            clues = list(filter(None, clues)) or [self.find("surname", squash(label))]
+            found = set.intersection(*clues)
+        return min(found) if len(found) == 1 else ""
+
 
 class Register:
     """The gradebook's students, with what nbgrader's schema has no place for."""
@@ -96,6 +109,9 @@ class Register:
         for id in self.roster.keys() & self.people.keys():
             self.people[id].aliases = self.roster[id]
         self._loaded = set(self.people)
+
+    def members(self) -> Index:
+        return Index(person for person in self.people.values() if person.id not in self.guests)
 
     def save(self) -> None:
         write_state(self._file, {"roster": self.roster, "guests": sorted(self.guests)})

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from ..classroom.folder import Classroom
 from ..errors import CourseError
-from .columns import EMAIL, FIRST, FULL, IDS, LAST, OPTIONAL_IDS, read_person, student_rows
+from . import canvas
+from .columns import EMAIL, FIRST, FULL, IDS, LAST, OPTIONAL_IDS, read_person
 from .matching import rejoin
+from .moodle import participant_column
 from .people import Index, Person, Register, listing, safe_id
-from .sheets import participant_column
 from .tables import Table, read_table, squash
 
 _EXPECTED = (
@@ -29,7 +30,11 @@ def read_roster(path: Path, id_title: str | None = None) -> tuple[list[Person], 
     expected = f"a roster with a column {id_title!r}." if id_title else _EXPECTED
     table = read_table(path, fit, expected)
     sources = list(table.columns(*([id_title] if id_title else IDS + EMAIL)))
-    if not (rows := list(student_rows(table))):
+    if canvas.is_gradebook(table):
+        rows = canvas.students(table)
+    else:
+        rows = {row: read_person(table, row) for row in table.body()}
+    if not rows:
         raise CourseError(f"{path} lists no students below its header.")
     filled = [column for column in sources if any(table.cell(row, column) for row in rows)]
     if not (sources := [column for column in filled if column != participant_column(table)]):
@@ -43,8 +48,7 @@ def read_roster(path: Path, id_title: str | None = None) -> tuple[list[Person], 
 
     people, faults = [], []
     first_seen: dict[tuple[str, str], int] = {}
-    for row in rows:
-        person = read_person(table, row)
+    for row, person in rows.items():
         person.id = next(filter(None, (table.cell(row, column) for column in sources)), "")
         if _TOTAL.match(table.cell(row, 0)) and not person.email and not person.first:
             continue
@@ -83,8 +87,7 @@ def import_roster(room: Classroom, path: Path, id_title: str | None = None) -> l
     rows, title = read_roster(path, id_title)
     with room.lock():
         register = Register(room)
-        everyone = Index(register.people.values())
-        members = Index(p for p in register.people.values() if p.id not in register.guests)
+        everyone, members = Index(register.people.values()), register.members()
         lines, added, changed = [], 0, 0
         taken: dict[str, str] = {}
         for row in rows:

@@ -1,13 +1,12 @@
-"""Read a table as a spreadsheet program or an LMS saved it, and write it back in the same form."""
+"""Read a table as a spreadsheet program or an LMS saved it, and write one as CSV."""
 
-import codecs
 import csv
 import io
 import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -16,11 +15,13 @@ from typing import Any
 from bs4 import UnicodeDammit
 
 from ..errors import CourseError
+from ..files import write_whole
 
 MAX_BYTES = 20 * 10**6
 MAX_ROWS = 50_000
 _TITLE_ROWS = 30
-_MIXED_SCRIPTS = re.compile(r"\w*(?:[A-Za-z][\u0400-\u04ff]|[\u0400-\u04ff][A-Za-z])\w*")
+_WORD = re.compile(r"[^\0-@\[-`{-\x7f\xa0«»№–—…]+")
+_CYRILLIC = re.compile(r"[А-ЯЁІЇЄҐЎ][Ѐ-ґ’]*|[а-џґ’]+")
 
 Rows = list[list[str]]
 
@@ -30,10 +31,6 @@ class Table:
     path: Path
     rows: Rows
     top: int = 0  # the header's row; titles may stand above it
-    delimiter: str = ","
-    encoding: str = "utf-8"
-    mark: str = "\ufeff"
-    newline: str = "\r\n"
 
     @property
     def header(self) -> list[str]:
@@ -61,25 +58,16 @@ class Table:
         text = " ".join(re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFC", text)).split())
         return re.sub(r'^="(.*)"$', r"\1", text)
 
-    def put(self, row: int, column: int, text: str) -> None:
-        self.rows[row] += [""] * (column + 1 - len(self.rows[row]))
-        self.rows[row][column] = text
-
     def overflows(self, row: int) -> bool:
         """Whether a row has more cells than the header, as after a separator without quotes."""
         return any(cell.strip() for cell in self.rows[row][len(self.header) :])
 
-    def to_bytes(self) -> bytes:
-        text = io.StringIO()
-        # With this line ending the writer quotes a cell that holds either of its characters.
-        lines = []
-        writer = csv.writer(text, delimiter=self.delimiter, lineterminator="\r\n")
-        for row in self.rows:
-            writer.writerow(row)
-            lines.append(text.getvalue()[:-2] + self.newline)
-            text.seek(0)
-            text.truncate()
-        return (self.mark + "".join(lines)).encode(self.encoding)
+
+def write_table(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    """With commas and in UTF-8, which every LMS takes. Without the mark, Excel garbles names."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    write_whole(path, text.getvalue().encode("utf-8-sig"))
 
 
 def squash(text: str) -> str:
@@ -88,7 +76,9 @@ def squash(text: str) -> str:
 
 
 def number(text: str) -> float | None:
-    return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", text) else None
+    """The last point or comma is the decimal one, as in 1,000.00 and 1 000,00."""
+    match = re.fullmatch(r"(-?\d+(?:[ .,'’]\d{3})*?)(?:[.,](\d+))?", text)
+    return match and float(re.sub(r"[^-\d]", "", match[1]) + f".{match[2] or 0}")
 
 
 def read_table(path: Path, fit: Callable[[Table], int], expected: str) -> Table:
@@ -102,7 +92,7 @@ def read_table(path: Path, fit: Callable[[Table], int], expected: str) -> Table:
         if len(table.rows) > MAX_ROWS:
             raise CourseError(f"{path} has more than {MAX_ROWS:,} rows, the limit for a table.")
         for top in range(min(_TITLE_ROWS, len(table.rows))):
-            candidate = Table(**{**vars(table), "top": top})
+            candidate = Table(path, table.rows, top)
             if (score := fit(candidate)) > best_fit:
                 best, best_fit = candidate, score
     if best is None:
@@ -111,28 +101,30 @@ def read_table(path: Path, fit: Callable[[Table], int], expected: str) -> Table:
 
 
 def _text(path: Path) -> Iterator[Table]:
-    data = path.read_bytes()
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1251"])
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1251"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-    advice = "Save it as CSV UTF-8 or as .xlsx."
-    if "\0" in text or not encoding.startswith(("utf", "windows-1251")):
-        raise CourseError(f"{path} is not text in UTF-8, UTF-16 or Windows-1251. {advice}")
-    if encoding == "windows-1251" and (word := _MIXED_SCRIPTS.search(text)):
-        raise CourseError(f"{path} is in an encoding that garbles {word[0]!r}. {advice}")
-    mark = "\ufeff" * data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    newline = "\r\n" if "\r\n" in text else "\n"
-    tables, fault = [], ""
+    sure = encoding.startswith("utf") or (encoding == "windows-1251" and _reads_as_names(text))
+    if "\0" in text or not sure:
+        raise CourseError(
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1251, so its names would be "
+            "garbled. Save it as CSV UTF-8 or as .xlsx."
+        )
     for delimiter in ",;\t|":
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
         try:
-            rows = list(islice(reader, MAX_ROWS + 1))
-            tables.append(Table(path, rows, 0, delimiter, encoding, mark, newline))
+            yield Table(path, list(islice(reader, MAX_ROWS + 1)))
         except csv.Error:
             if text.count(delimiter) == max(map(text.count, ",;\t|")):
-                fault = f"{path}: a quotation mark on or before line {reader.line_num} is unpaired."
-    if fault:
-        raise CourseError(fault)
-    yield from tables
+                raise CourseError(
+                    f"{path}: a quotation mark on or before line {reader.line_num} is unpaired."
+                ) from None
+
+
+def _reads_as_names(text: str) -> bool:
+    """Any bytes decode as Windows-1251, but another encoding's capitals turn into other signs."""
+    words = [word for word in _WORD.findall(text) if not word.isascii()]
+    whole = [word for word in words if _CYRILLIC.fullmatch(word)]
+    return not words or (len(whole) > 0.7 * len(words) and any(w[0].isupper() for w in whole))
 
 
 def _workbook(path: Path) -> Iterator[Table]:
@@ -145,14 +137,12 @@ def _workbook(path: Path) -> Iterator[Table]:
             raise CourseError(f"{path} unpacks to more than {5 * MAX_BYTES // 10**6} MB.")
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            tables = []
             for sheet in (sheet for sheet in sheets if sheet.sheet_state == "visible"):
                 sheet.reset_dimensions()
                 rows = islice(sheet.iter_rows(), MAX_ROWS + 1)
-                tables.append(Table(path, [[_shown(cell) for cell in row] for row in rows]))
+                yield Table(path, [[_shown(cell) for cell in row] for row in rows])
     except (KeyError, OSError, ValueError, SyntaxError, zipfile.BadZipFile) as error:
         raise CourseError(f"{path} is not a table. Save it as CSV or as .xlsx.") from error
-    yield from tables
 
 
 def _shown(cell: Any) -> str:

@@ -1,13 +1,11 @@
 """Write marks as CSV: for one lesson, or for the term."""
 
-import csv
-import io
 from pathlib import Path
 
 from ..classroom.folder import Classroom
 from ..errors import CourseError
-from ..files import write_whole
 from ..lms.ledger import Ledger
+from ..lms.tables import write_table
 from .mark import Mark
 from .publish import publish
 from .upload import fill, pack_feedback
@@ -23,9 +21,11 @@ def export(
     path = path or Path(f"{sheet.stem}-filled.csv" if sheet else f"{lesson or 'term'}-marks.csv")
     _check_target(room, path)
     with room.lock():
-        if sheet:
-            return fill(room, [lesson] if lesson else _begun(room), sheet, path, column)
-        return _export_lesson(room, lesson, path) if lesson else _export_term(room, path)
+        if not sheet:
+            return _export_lesson(room, lesson, path) if lesson else _export_term(room, path)
+        if len(lessons := [lesson] if lesson else _begun(room)) > 1:
+            raise CourseError(f"Which lesson goes into {sheet}? Name one of: {', '.join(lessons)}.")
+        return fill(room, lessons[0], sheet, path, column)
 
 
 def _check_target(room: Classroom, path: Path) -> None:
@@ -59,10 +59,8 @@ def _text(cell: Cell) -> str | float:
 
 
 def _write(path: Path, rows: list[dict[str, Cell]]) -> None:
-    text = io.StringIO()
     lines = [list(rows[0]), *(row.values() for row in rows)]
-    csv.writer(text).writerows(map(_text, line) for line in lines)
-    write_whole(path, text.getvalue().encode("utf-8-sig"))  # without the mark, Excel garbles names
+    write_table(path, (map(_text, line) for line in lines))
 
 
 def _who(mark: Mark) -> dict[str, Cell]:

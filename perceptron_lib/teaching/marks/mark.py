@@ -13,7 +13,6 @@ from ..classroom.records import Records
 from ..classroom.release import current_master
 from ..classroom.result import stored_verdict
 from ..classroom.submission import still_holds
-from ..lms.ledger import CANVAS
 from .deadlines import Deadlines
 
 Status = Literal["final", "waiting", "attention", "ungraded", "missing"]
@@ -121,10 +120,8 @@ def _add_lateness(mark: Mark, row: dict[str, Any], deadlines: Deadlines) -> None
         due = deadlines.due + (row["extension"] or timedelta())
         mark.late = mark.handed_in - due if mark.handed_in > due else None
     receipt = deadlines.ledger.receipts.get(mark.student)
-    if receipt and receipt.system == CANVAS and not (receipt.overruled or mark.handed_in):
-        mark.flagged = receipt.late
-        if receipt.late and deadlines.rules.penalises and not row["extension"]:
-            mark.doubt = "flagged"
+    mark.flagged = bool(receipt and receipt.late and not (receipt.overruled or mark.handed_in))
+    mark.doubt = deadlines.doubt(mark.student, mark.handed_in, mark.penalty)
 
 
 def _fits(cell: Cell, manual: float) -> bool:

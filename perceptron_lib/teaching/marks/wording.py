@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 
+from ..classroom.clock import SET_ZONE
 from ..lms.people import listing
 from .mark import Mark, Status
 
@@ -14,16 +15,26 @@ STATUSES: dict[Status, str] = {
     "missing": "not handed in",
 }
 _RECEIVED = "perceptron-course received {lesson} STUDENT TIME"
+_ACCEPT = f"To accept the work as it is: {_RECEIVED}"
+_AGAIN = "Download the submissions again, and grade them"
+_NEWER = "Moodle has work that is newer than the download."
+_UNTIMED = "It is not known yet whether the work was on time."
 # Each doubt's cause, which the student reads too, and the instructor's next step.
 DOUBTS = {
-    "flagged": (
-        "Canvas flags it as late, but gives no time.",
-        f"Give an extension, or the time: {_RECEIVED}",
+    "superseded": (_NEWER, f"{_AGAIN}."),
+    "superseded-or-no-zone": (_NEWER, f"{_AGAIN}. If its clock is not yours, {SET_ZONE}."),
+    "draft": ("In Moodle it is a draft, not submitted.", _ACCEPT),
+    "removed": ("Moodle's worksheet shows no submission.", f"Is that worksheet current? {_ACCEPT}"),
+    "unclear": ("Its status in Moodle is unclear.", f"Give a worksheet in English. {_ACCEPT}"),
+    "unread-extension": (
+        "Its extension in Moodle could not be read.",
+        "Give it here: perceptron-course extend {lesson} STUDENT TIME",
     ),
-    "superseded": (
-        "It was handed in again after the download.",
-        "Download the submissions again, and grade them.",
-    ),
+    "no-due-date": ("The LMS calls it late.", "Set the date: perceptron-course due {lesson} TIME"),
+    "flagged": ("Canvas calls it late.", f"Give an extension, or the time: {_RECEIVED}"),
+    "no-zone": (_UNTIMED, f"To read the LMS's clock, {SET_ZONE}."),
+    "no-worksheet": (_UNTIMED, "Give Moodle's current worksheet to export --fill."),
+    "no-time": (_UNTIMED, f"Give the time: {_RECEIVED}"),
 }
 
 
