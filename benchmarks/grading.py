@@ -1,16 +1,20 @@
-"""Grade one class with this course and with unmodified nbgrader, and compare times and scores.
+"""Grade one class with this course, nbgrader and Otter-Grader, and compare times and scores.
 
+pip install ".[bench]"
 python benchmarks/grading.py [--students 100] [--lesson 02-perceptron-rule]
 python benchmarks/grading.py --scale
 """
 
 import argparse
+import json
+import os
 import shutil
 import subprocess
 import sysconfig
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+import zipfile
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,12 +22,43 @@ import nbformat
 import psutil
 
 from perceptron_lib.teaching.authoring import demo
+from perceptron_lib.teaching.authoring.examples import filled
 from perceptron_lib.teaching.authoring.install import init
 from perceptron_lib.teaching.authoring.lesson import Lesson
 from perceptron_lib.teaching.classroom.folder import Classroom
 
 SOLUTIONS = Path(__file__).resolve().parents[1] / "solutions"
 SCRIPTS = Path(sysconfig.get_path("scripts"))
+# For 3% of the class: answers to train_perceptron that never end, and are in no catalogue.
+ENDLESS = [
+    """def train_perceptron(X, d, w0, max_epochs):
+    w, epoch = w0, 0
+    while epoch < max_epochs:
+        for x, wanted in zip(X, d):
+            w = perceptron_step(w, x, wanted)
+    return w""",
+    """def train_perceptron(X, d, w0, max_epochs):
+    w, i = w0.copy(), 0
+    while i < len(X):
+        x = np.append(1, X[i])
+        w += (d[i] - (w @ x >= 0)) * x
+    return w""",
+    """def train_perceptron(X, d, w0, max_epochs):
+    w, errors = list(w0), 1
+    while errors > 0:
+        for x, wanted in zip(X, d):
+            y = w[0] + sum(a * b for a, b in zip(w[1:], x)) >= 0
+            errors += y != wanted
+            w = [a + (wanted - y) * b for a, b in zip(w, [1, *x])]
+    return w""",
+]
+OTTER_TEST = """from otter.test_files import test_case
+OK_FORMAT, name = False, {name!r}
+
+@test_case(points={points})
+def test(env):
+    exec({source!r}, env)
+"""
 
 
 def timed(folder: Path, program: str, *args: str) -> float:
@@ -35,6 +70,10 @@ def timed(folder: Path, program: str, *args: str) -> float:
 def make_class(folder: Path, name: str, size: int) -> list[str]:
     lesson, students = Lesson(SOLUTIONS / name), [f"s{n:04}" for n in range(size)]
     demo.hand_in(init(folder, [lesson])[0], lesson, students, seed=1)
+    for n, student in enumerate(students[17::33] if "train_perceptron" in lesson.answers else []):
+        path = folder / "submitted" / student / name / f"{name}.ipynb"
+        answer = {"train_perceptron": ENDLESS[n % len(ENDLESS)]}
+        nbformat.write(filled(nbformat.read(path, 4), answer), path)
     return students
 
 
@@ -72,6 +111,37 @@ def nbgrader_at_its_best(folder: Path, lesson: str, students: list[str]) -> floa
     return time.perf_counter() - start
 
 
+def otter_scores(notebook: Path, tests: Path) -> dict[str, float]:
+    from otter.api import grade_submission
+
+    results = grade_submission(str(notebook), str(tests), quiet=True).results
+    return {name: result.score for name, result in results.items()}
+
+
+def otter(ours: Path, folder: Path, name: str, students: list[str]) -> float:
+    """Its Python API on two cores, with the lesson's own test cells as its tests."""
+    shutil.copytree(ours / "keys", folder / "keys")
+    os.environ["TMPDIR"] = tempfile.tempdir = str(folder)  # check looks upwards for keys/
+    with zipfile.ZipFile(tests := folder / "autograder.zip", "w") as archive:
+        archive.writestr("otter_config.json", json.dumps({"lang": "python"}))
+        archive.write(ours / "source" / name / "checks.json", "files/checks.json")
+        for cell in Lesson(SOLUTIONS / name).notebook.cells:
+            if cell.cell_type == "code" and (meta := cell.metadata.get("nbgrader", {})).get(
+                "grade"
+            ):
+                test = {"name": meta.grade_id, "points": meta.points, "source": cell.source}
+                archive.writestr(f"tests/{meta.grade_id}.py", OTTER_TEST.format(**test))
+    notebooks = [ours / "submitted" / student / name / f"{name}.ipynb" for student in students]
+    start = time.perf_counter()
+    with ProcessPoolExecutor(2) as pool:
+        found = list(pool.map(otter_scores, notebooks, [tests] * len(notebooks)))
+    seconds, expected = time.perf_counter() - start, scores(ours, name)
+    for student, own in zip(students, found, strict=True):
+        if not own or any(expected[student, test] != score for test, score in own.items()):
+            raise SystemExit(f"Otter-Grader's scores differ for {student}: {own}")
+    return seconds
+
+
 def compare(scratch: Path, lesson: str, size: int) -> None:
     ours = scratch / "ours"
     students = make_class(ours, lesson, size)
@@ -82,6 +152,7 @@ def compare(scratch: Path, lesson: str, size: int) -> None:
     for label, run in {
         "nbgrader at its best": lambda: nbgrader_at_its_best(best, lesson, students),
         "unmodified nbgrader": lambda: nbgrader(plain, lesson),
+        "Otter-Grader on both cores": lambda: otter(ours, scratch / "otter", lesson, students),
     }.items():
         theirs = run()
         print(f"| {label} | {theirs:.1f} | {theirs / seconds:.1f}× |", flush=True)
@@ -89,7 +160,7 @@ def compare(scratch: Path, lesson: str, size: int) -> None:
     for folder in (plain, best):
         if differing := scores(folder, lesson).items() ^ expected.items():
             raise SystemExit(f"The scores differ in {folder.name}: {differing}")
-    print(f"\nAll {len(expected)} scores agree in the three gradebooks.")
+    print(f"\nAll {len(expected)} scores agree.")
 
 
 def scale(scratch: Path, lesson: str) -> None:
