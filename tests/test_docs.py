@@ -6,10 +6,10 @@ import subprocess
 import sys
 from datetime import datetime
 
+import lms_files as lms
 import openpyxl
 import pytest
 from classes import ROOT, RULE, Work, lesson, run
-from term import lms
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

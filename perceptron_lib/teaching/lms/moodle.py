@@ -78,7 +78,7 @@ class Worksheet(Sheet):
 
     def _status(self, row: int) -> list[str]:
         """Such as "Submitted for grading", "2 days late", "Extension granted until: DATE"."""
-        return re.split(r" -(?: |$)", self.table.cell(row, self.statuses))
+        return re.split(r" [-–](?: |$)", self.table.cell(row, self.statuses))
 
     def _sender(self, row: int) -> Receipt:
         table, person = self.table, read_person(self.table, row)
@@ -134,10 +134,12 @@ class Worksheet(Sheet):
             maximum -= number(last.strip()) is None and "\n" not in last  # a scale has many lines
             grade = maximum - 1
         maxima = set(map(number, cells(maximum)))
-        if len(maxima) != 1 or not maxima.pop() or None in map(number, cells(grade) - {""}):
+        odd = {cell for cell in cells(grade) if cell and number(cell) is None}
+        if odd or len(maxima) != 1 or not maxima.pop():
+            found = listing(map(repr, odd or cells(maximum)), most=3)
             raise CourseError(
-                f"{table.path} does not give marks in points, out of one maximum. Set the "
-                "assignment's grade type to Point in Moodle, and download the worksheet again."
+                f"{table.path} does not give marks in points, out of one maximum: it has {found}. "
+                "Set the assignment's grade type to Point in Moodle, and download it again."
             )
         return grade, min(cells(maximum))
 

@@ -28,6 +28,7 @@ class Sheet(ABC):
             raise CourseError(f"{table.path} lists no students below its header.")
         width = len(table.header)  # a spreadsheet may drop or add empty cells at a row's end
         table.rows = [(cells + [""] * width)[:width] for cells in table.rows]
+        table.header[:] = map(str.strip, table.header)
 
     @abstractmethod
     def target(self, lesson: str, title: str | None) -> tuple[int, str]:

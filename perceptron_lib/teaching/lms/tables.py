@@ -104,7 +104,7 @@ def _text(path: Path) -> Iterator[Table]:
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1251"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
     sure = encoding.startswith("utf") or (encoding == "windows-1251" and _reads_as_names(text))
-    if "\0" in text or not sure:
+    if "\0" in text or (text and decoded.contains_replacement_characters) or not sure:
         raise CourseError(
             f"{path} is not text in UTF-8, UTF-16 or Windows-1251, so its names would be "
             "garbled. Save it as CSV UTF-8 or as .xlsx."

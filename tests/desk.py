@@ -4,10 +4,9 @@ import json
 from pathlib import Path
 
 import classes
+from lms_files import LESSON, NOTEBOOK
 
 from perceptron_lib.teaching.classroom.folder import Classroom
-
-from .lms import LESSON, NOTEBOOK
 
 
 def run(*args):

@@ -1,9 +1,9 @@
 from pathlib import Path
 
+import lms_files as lms
 import openpyxl
 import pytest
-from term import lms
-from term.desk import refused, run, students
+from desk import refused, run, students
 
 HEADER = ["id", "first_name", "last_name", "email"]
 ROWS = [["007", "Анна", "Иванова", "anna@example.org"], ["08", "Ян", "Ли, мл.", "yan@example.org"]]
@@ -20,7 +20,14 @@ def test_separators_and_encodings(room, delimiter, encoding):
 
 @pytest.mark.parametrize(
     "names",
-    ["Ян Ли", "АННА ИВАНОВА", "Ева Царёва", "Їжак Мар'яна", "Олег Ким,СПбГУ\n2,Юлия Че,ПМиИ"],
+    [
+        "Ян Ли",
+        "АННА ИВАНОВА",
+        "Ева Царёва",
+        "Шура Ким",
+        "Їжак Мар'яна",
+        "Юлия Че,СПбГУ",
+    ],
 )
 def test_a_short_cyrillic_roster_is_read_right_or_refused(room, names):
     text = f"id,name,group\n1,{names}\n"

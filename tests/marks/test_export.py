@@ -6,12 +6,12 @@ import zipfile
 from pathlib import Path
 from urllib.parse import unquote
 
+import lms_files as lms
 import pytest
 from bs4 import BeautifulSoup
 from classes import cell
-from term import lms
-from term.desk import mark_by_hand, notebook, refused, run, students
-from term.lms import ANNA, BEN, CHEN, CLASS, LESSON, NOTEBOOK, TWIN
+from desk import mark_by_hand, notebook, refused, run, students
+from lms_files import ANNA, BEN, CHEN, CLASS, LESSON, NOTEBOOK, TWIN
 
 from perceptron_lib.teaching.cli.term import COMMANDS
 
@@ -78,6 +78,15 @@ def test_moodles_worksheet_changes_only_in_final_marks(
     assert Path("w-filled.csv").read_bytes() == lms.write_csv("expected.csv", rows).read_bytes()
     assert "0073: Waiting for marking by hand" in said
     assert "0074 (keeps 1)" in said
+
+
+def test_a_worksheet_that_a_spreadsheet_has_padded_goes_back_as_moodle_reads_it(graded):
+    header, *rows = lms.worksheet_rows()
+    padded = [["Week 1"], [f" {title} " for title in header], rows[0][:8], [*rows[1], "", ""]]
+    run("export", LESSON, "--fill", lms.write_csv("w.csv", padded))
+    top, *filled = lms.read_csv("w-filled.csv")
+    assert top == header
+    assert [(len(row), row[4]) for row in filled] == [(10, "80.00"), (10, "60.00")]
 
 
 def test_the_worksheet_joins_namesakes_to_the_roster_with_their_marks(graded):

@@ -5,10 +5,10 @@ import zipfile
 from datetime import datetime
 from pathlib import Path
 
+import lms_files as lms
 import pytest
-from term import lms
-from term.desk import configure, mark_by_hand, notebook, run, tree
-from term.lms import ANNA, BEN, CHEN, CLASS, DORA, LESSON, NOTEBOOK, TWIN
+from desk import configure, mark_by_hand, notebook, run, tree
+from lms_files import ANNA, BEN, CHEN, CLASS, DORA, LESSON, NOTEBOOK, TWIN
 
 from perceptron_lib.teaching.authoring.build import SAMPLE
 

@@ -5,10 +5,10 @@ import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
+import lms_files as lms
 import pytest
-from term import lms
-from term.desk import configure, notebook, refused, run
-from term.lms import BEN, CHEN, DORA, LESSON, NOTEBOOK
+from desk import configure, notebook, refused, run
+from lms_files import BEN, CHEN, DORA, LESSON, NOTEBOOK
 
 from perceptron_lib.teaching.classroom.folder import Classroom
 

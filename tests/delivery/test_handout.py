@@ -7,8 +7,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from term.desk import notebook, refused, run
-from term.lms import LESSON, NOTEBOOK
+from desk import notebook, refused, run
+from lms_files import LESSON, NOTEBOOK
 
 from perceptron_lib.teaching.delivery.handout import PROJECT
 

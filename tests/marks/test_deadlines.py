@@ -1,10 +1,10 @@
 from datetime import datetime
 from pathlib import Path
 
+import lms_files as lms
 import pytest
-from term import lms
-from term.desk import configure, notebook, refused, run
-from term.lms import BEN, CHEN, LESSON
+from desk import configure, notebook, refused, run
+from lms_files import BEN, CHEN, LESSON
 
 from perceptron_lib.teaching.classroom.clock import printed_time
 

@@ -5,10 +5,10 @@ import zipfile
 from datetime import datetime
 from pathlib import Path
 
+import lms_files as lms
 import pytest
-from term import lms
-from term.desk import configure, run, students, tree
-from term.lms import ANNA, BEN, CHEN, CLASS, LESSON, NOTEBOOK, TWIN
+from desk import configure, run, students, tree
+from lms_files import ANNA, BEN, CHEN, CLASS, LESSON, NOTEBOOK, TWIN
 
 from perceptron_lib.teaching.classroom import archives as downloads
 from perceptron_lib.teaching.classroom.folder import Classroom
