@@ -4,7 +4,7 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from .. import data
 from .._expect import Array
@@ -16,6 +16,15 @@ from .exhibit import Exhibit
 from .pad import Pad
 
 SIDE, MARGIN = 16, 0.3
+# Ways to write a 1 that the training digits lack, and the 4 and the 7 that are most like them.
+STYLES = [
+    (1, [(11, 9), (18, 3), (18, 29)]),
+    (1, [(8, 16), (20, 3), (19, 29)]),
+    (1, [(10, 10), (17, 3), (17, 28), (10, 28), (24, 28)]),
+    (1, [(19, 3), (14, 29)]),
+    (4, [(12, 3), (8, 19), (24, 19), (21, 19), (21, 5), (21, 29)]),
+    (7, [(8, 4), (24, 4), (14, 29)]),
+]
 _machine = partial(SARPerceptron, margin=MARGIN, progress=False)
 
 
@@ -27,11 +36,24 @@ def _digits() -> tuple[Array, Array, Array, Array]:
 @cache
 def _reader() -> tuple[SARPerceptron, float]:
     images, labels, test, test_labels = _digits()
+    drawn, meant = _scrawls(90)
+    places = np.linspace(0, len(images), len(drawn), dtype=int)  # in one block they would bias it
+    images, labels = np.insert(images, places, drawn, axis=0), np.insert(labels, places, meant)
     # A mouse writes less neatly than a pen, so the machine also sees distorted copies.
     copies = [images, *(data.distort(images, seed=seed) for seed in range(2))]
-    model = _machine(n_units=2000, excitatory=3, inhibitory=3, window=10, max_epochs=5)
+    model = _machine(n_units=3000, excitatory=3, inhibitory=3, window=10, max_epochs=5)
     model.fit(np.concatenate(copies), np.tile(labels, len(copies)))
     return model, model.score(test, test_labels)
+
+
+def _scrawls(copies: int) -> data.Labelled:
+    """Unsteady drawings of the STYLES."""
+    rng, images = np.random.default_rng(0), []
+    for _, path in STYLES * copies:
+        page = Image.new("1", (2 * SIDE, 2 * SIDE))
+        ImageDraw.Draw(page).line(rng.normal(path).ravel().tolist(), 1, 5, "curve")
+        images.append(_fit_to_retina(np.asarray(page, dtype=int)))
+    return np.array(images), np.array([digit for digit, _ in STYLES * copies])
 
 
 def _fit_to_retina(drawing: Array) -> Array:
