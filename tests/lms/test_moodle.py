@@ -116,6 +116,12 @@ def test_reopening_costs_nothing(status):
     assert fill(status, LATE)[0] == FULL
 
 
+def test_words_wait_for_their_mark_unless_the_work_is_in_doubt():
+    assert "1 waiting" in run("grade", LESSON, "--from", download(words="They vote against."))
+    fill("Draft (not submitted)")
+    assert "2 final, 1 in need of attention" in run("export", LESSON)
+
+
 def test_the_instructor_may_accept_a_draft():
     assert fill()[0] == FULL
     assert fill("Draft (not submitted)")[0] == HELD

@@ -1,9 +1,13 @@
+import random
 from pathlib import Path
 
 import lms_files as lms
 import openpyxl
 import pytest
 from desk import refused, run, students
+
+from perceptron_lib.teaching.errors import CourseError
+from perceptron_lib.teaching.lms.roster import read_roster
 
 HEADER = ["id", "first_name", "last_name", "email"]
 ROWS = [["007", "Анна", "Иванова", "anna@example.org"], ["08", "Ян", "Ли, мл.", "yan@example.org"]]
@@ -37,6 +41,36 @@ def test_a_short_cyrillic_roster_is_read_right_or_refused(room, names):
     Path("r.csv").write_bytes(text.encode("cp1251"))
     run("roster", "r.csv")
     assert " ".join(students()["1"][:2]) == names.split(",")[0]
+
+
+def test_no_mix_of_names_is_garbled(tmp_path):
+    names = [
+        "Ян",
+        "Ли",
+        "Юлия",
+        "Че",
+        "Шура",
+        "Эмма",
+        "Ёж",
+        "Фёдор",
+        "Цой",
+        "Ия",
+        "Щукина",
+        "Улья",
+        "Тая",
+        "Дарья",
+        "Ляля",
+        "Вячеслав",
+    ]
+    rng, path = random.Random(1), tmp_path / "r.csv"
+    for _ in range(200):
+        spelt = rng.choice([str, str.upper])
+        people = [spelt(" ".join(rng.sample(names, 2))) for _ in range(rng.randint(1, 4))]
+        rows = [["id", "name"], *enumerate(people)]
+        assert [p.name for p in read_roster(lms.write_csv(path, rows, "cp1251"))[0]] == people
+        for encoding in ("cp866", "koi8-r", "mac-cyrillic"):
+            with pytest.raises(CourseError, match="garbled"):
+                read_roster(lms.write_csv(path, rows, encoding))
 
 
 def test_a_workbook_keeps_the_zeros_that_excel_shows(room):

@@ -20,8 +20,8 @@ from ..files import write_whole
 MAX_BYTES = 20 * 10**6
 MAX_ROWS = 50_000
 _TITLE_ROWS = 30
-_WORD = re.compile(r"[^\0-@\[-`{-\x7f\xa0«»№–—…]+")
-_CYRILLIC = re.compile(r"[А-ЯЁІЇЄҐЎ][Ѐ-ґ’]*|[а-џґ’]+")
+_WORD = re.compile(r"[^\0-@\[-`{-\x7f\xa0«»№]{2,}")  # between spaces, digits and punctuation
+_CYRILLIC = re.compile(r"[А-ЯЁІЇЄҐЎ][Ѐ-ґ’]+|[а-яёіїєґў’]+")
 
 Rows = list[list[str]]
 
@@ -124,7 +124,8 @@ def _reads_as_names(text: str) -> bool:
     """Any bytes decode as Windows-1251, but another encoding's capitals turn into other signs."""
     words = [word for word in _WORD.findall(text) if not word.isascii()]
     whole = [word for word in words if _CYRILLIC.fullmatch(word)]
-    return not words or (len(whole) > 0.7 * len(words) and any(w[0].isupper() for w in whole))
+    capitals = any("А" <= word[0] <= "Я" for word in whole)
+    return not words or (capitals and len(whole) > 0.7 * len(words))
 
 
 def _workbook(path: Path) -> Iterator[Table]:

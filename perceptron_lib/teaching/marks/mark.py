@@ -51,9 +51,11 @@ class Mark:
     def status(self) -> Status:
         if self.work != "graded":
             return self.work
-        if any(part.points is None for part in self.parts):
-            return "attention" if self.cause else "waiting"
-        return "attention" if self.doubt else "final"
+        waits = any(part.points is None for part in self.parts)
+        # In an ordinary week the worksheet comes after the marking by hand.
+        if waits and not self.cause and self.doubt in ("", "no-worksheet"):
+            return "waiting"
+        return "attention" if waits or self.doubt else "final"
 
     @property
     def scored(self) -> bool:

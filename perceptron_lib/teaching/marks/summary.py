@@ -7,12 +7,7 @@ from ..classroom.folder import Classroom
 from ..classroom.records import Run
 from .mark import Mark
 from .report import report_path
-from .wording import remarks, tally
-
-
-def _printable(text: str) -> str:
-    """File names come from students, and a terminal obeys control characters."""
-    return "".join(c if c.isprintable() else "?" for c in text)
+from .wording import printable, remarks, tally
 
 
 def _near(path: Path) -> str:
@@ -28,7 +23,7 @@ def summary(room: Classroom, lesson: str, marks: list[Mark]) -> str:
     if points := [mark.raw - mark.penalty for mark in marks if mark.scored]:
         mean = f"{sum(points) / len(points):.1f} of {marks[0].maximum:g}"
         lines.append(f"Mean{' so far' * waiting}: {mean} points.")
-    lines += map(_printable, remarks(marks))
+    lines += map(printable, remarks(marks))
     lines.append(f"Class report: {_near(report_path(room, lesson))}")
     lines.append(f"Feedback:     {_near(room.folder('feedback', 'STUDENT', lesson))}")
     step = "mark by hand in formgrader (perceptron-course mark), then " * waiting
@@ -51,7 +46,7 @@ def account(run: Run, handed_in: int) -> str:
         lines.append(
             f"Answers marked by hand have changed; mark again: {', '.join(sorted(run.unmarked))}"
         )
-    return "\n".join(map(_printable, lines))
+    return "\n".join(map(printable, lines))
 
 
 def table(marks: list[Mark]) -> str:

@@ -38,6 +38,11 @@ DOUBTS = {
 }
 
 
+def printable(text: str) -> str:
+    """File names come from students, and a terminal obeys control characters."""
+    return "".join(c if c.isprintable() else "?" for c in text)
+
+
 def tally(marks: list[Mark]) -> str:
     counts = Counter(mark.status for mark in marks)
     return ", ".join(f"{counts[id]} {words}" for id, words in STATUSES.items() if counts[id])
@@ -49,7 +54,7 @@ def why(mark: Mark) -> str:
         return ""
     doubt = " ".join(DOUBTS.get(mark.doubt, ())).format(lesson=mark.lesson)
     plain = "" if mark.status == "attention" else f"{STATUSES[mark.status].capitalize()}."
-    return " ".join(filter(None, (plain, mark.cause, doubt)))
+    return " ".join(filter(None, (plain, printable(mark.cause), doubt)))
 
 
 def note(mark: Mark) -> str:
