@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from library_peer import PeerSAR, peer_perceptron, race
+from library_peer import PeerSAR, peer_perceptron, race, seconds
 
 from perceptron_lib import Perceptron, SARPerceptron, data
 
@@ -29,14 +29,16 @@ TABLES = [
     (20_000, 200, 10, "float64"),
     (20_000, 200, 10, "float32"),
 ]
-FIRST_CALL = """
-import sys, time, numpy as np
-from perceptron_lib import Perceptron
-X, y = np.load(sys.argv[1] + "/X.npy"), np.load(sys.argv[1] + "/y.npy")
-start = time.perf_counter()
-Perceptron(max_epochs=int(sys.argv[2]), progress=False).fit(X, y)
-print(time.perf_counter() - start, "numba" in sys.modules)
+SCRIPT = """
+import numpy as np
+from {module} import Perceptron
+X, y = np.load("X.npy"), np.load("y.npy")
+Perceptron({options}).fit(X, y).predict(X)
 """
+OURS = SCRIPT.format(module="perceptron_lib", options=f"max_epochs={EPOCHS}, progress=False")
+PEERS = SCRIPT.format(
+    module="sklearn.linear_model", options=f"max_iter={EPOCHS}, tol=None, shuffle=False"
+)
 
 
 def table(samples: int, features: int, classes: int, dtype: str) -> tuple[Any, Any]:
@@ -50,19 +52,21 @@ def table(samples: int, features: int, classes: int, dtype: str) -> tuple[Any, A
     return X, np.concatenate([y[:1], data.mislabel(y[1:-1], 0.05), y[-1:]])
 
 
-def first_calls(X: Any, y: Any) -> list[str]:
-    """The first fit in a new process, with Numba's cache empty, and then filled."""
+def whole_scripts(X: Any, y: Any) -> tuple[float, float, float]:
+    """Seconds for a new process: ours with Numba's cache empty, then filled, and scikit-learn's."""
     with TemporaryDirectory() as folder:
         np.save(f"{folder}/X.npy", X)
         np.save(f"{folder}/y.npy", y)
-        command = [sys.executable, "-c", FIRST_CALL, folder, str(EPOCHS)]
         env = os.environ | {"NUMBA_CACHE_DIR": folder}
-        runs = [subprocess.check_output(command, env=env, text=True).split() for _ in range(2)]
-    return [ms(float(time)) + ("" if numba == "True" else " (plain)") for time, numba in runs]
+        ours, peer = (
+            partial(subprocess.check_call, [sys.executable, "-c", script], cwd=folder, env=env)
+            for script in (OURS, PEERS)
+        )
+        return seconds(ours), *race(ours, peer)
 
 
-def ms(seconds: float) -> str:
-    return f"{seconds * 1000:,.0f}" if seconds >= 0.1 else f"{seconds * 1000:.3g}"
+def ms(time: float) -> str:
+    return f"{time * 1000:,.0f}" if time >= 0.1 else f"{time * 1000:.3g}"
 
 
 def cells(ours: float, peer: float) -> str:
@@ -70,11 +74,9 @@ def cells(ours: float, peer: float) -> str:
 
 
 def perceptron_tables() -> None:
-    print(f"Times in ms. `Perceptron.fit`, {EPOCHS} epochs; (plain) means without Numba.\n")
-    print(
-        "| data | ours, warm | scikit-learn | ratio | first call, no cache | first call, cached |"
-    )
-    print("|---|---:|---:|---:|---:|---:|")
+    print(f"Times in ms. `Perceptron.fit`, {EPOCHS} epochs.\n")
+    print("| data | warm `fit` | scikit-learn | ratio ", end="")
+    print("| whole script | scikit-learn | ratio | first script ever |\n|---|" + "---:|" * 7)
     Perceptron(max_epochs=EPOCHS, progress=False).fit(*table(200_000, 2, 2, "float64"))
     predictions = []
     for samples, features, classes, dtype in TABLES:
@@ -84,7 +86,8 @@ def perceptron_tables() -> None:
         ours, peer = Perceptron(max_epochs=EPOCHS, progress=False), peer_perceptron(EPOCHS)
         times = race(partial(ours.fit, X, y), partial(peer.fit, X, y))
         assert ours.n_epochs_ == peer.n_iter_ == EPOCHS
-        print(f"| {name} | {cells(*times)} | {' | '.join(first_calls(X, y))} |", flush=True)
+        first, *scripts = whole_scripts(X, y)
+        print(f"| {name} | {cells(*times)} | {cells(*scripts)} | {ms(first)} |", flush=True)
         predictions.append((name, race(partial(ours.predict, X), partial(peer.predict, X))))
     print("\n| `predict` | ours | peer | ratio |\n|---|---:|---:|---:|")
     for name, times in predictions:

@@ -59,7 +59,7 @@ class Perceptron(Classifier):
         W = np.atleast_2d(self.weights_)
         D = (labels[:, None] == (np.arange(len(W)) if len(W) > 1 else 1)).view(np.int8)
         X = np.require(X, np.float32 if np.can_cast(X.dtype, np.float32) else float, "C")
-        seconds = len(X) * min(5e-7 + 5e-8 * W.size, 5e-6 + 5e-9 * W.size)  # of a plain epoch
+        seconds = len(X) * min(5e-7 + 5e-8 * W.size, 5e-6 + 1e-8 * W.size)  # of a plain epoch
         left, likely = self.max_epochs if whole_run else 1, 5  # it may converge at any time
         with progress_line(self.progress) as show:
             while left:  # in slices that are short enough to be interrupted

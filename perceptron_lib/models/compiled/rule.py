@@ -9,6 +9,7 @@ from ... import rule
 from .jit import BARE, kernel, prefetch
 
 FEW = 8  # fewer inputs than this are fastest added in order
+LONG = 128  # on rows this long, the processor fetches ahead well by itself
 
 for _function in (rule.epoch, rule.epochs):
     register_jitable(**BARE)(_function)
@@ -29,8 +30,9 @@ def _in_any_order(w: Any, x: Any) -> Any:
 def _sum(w: Any, x: Any) -> Any:
     def with_the_same_sign(w: Any, x: Any) -> Any:
         if len(x) >= FEW:
-            for j in range(0, min(len(x), 256), 8):  # in long rows the processor looks ahead itself
-                prefetch(x, j)
+            if len(x) < LONG:
+                for j in range(0, len(x), 8):  # the rows of X follow each other
+                    prefetch(x, j)
             u, size = _in_any_order(w, x)
             # Beyond this bound on the rounding error, every order of adding gives the same sign.
             if abs(u) > 5e-16 * len(w) * size:
