@@ -2,7 +2,9 @@
 
 import contextlib
 import csv
+import itertools
 import json
+import re
 import subprocess
 import sysconfig
 from functools import cache
@@ -10,7 +12,8 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from perceptron_lib.teaching.authoring.examples import reference_answer
+from perceptron_lib.checks.key import load_keys
+from perceptron_lib.teaching.authoring.examples import right_answers, typed
 from perceptron_lib.teaching.authoring.lesson import Lesson
 from perceptron_lib.teaching.classroom.folder import Classroom
 from perceptron_lib.teaching.cli import cli
@@ -23,11 +26,23 @@ RULE = "02-perceptron-rule"
 # Runs a command as an ordinary user. The one right kept lets it read a Python in root's home.
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 NOBODY += ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
+_SIGNATURES = itertools.count()
 
 
 @cache
 def lesson(name):
     return Lesson(ROOT / "solutions" / name)
+
+
+def own(name):
+    """Stands in a notebook for an exercise's right value, until the notebook is signed."""
+    return f"OWN_{name}"
+
+
+def reference_answer(lesson, name):
+    if name in lesson.statements:
+        return f"def {name}():\n    return {own(name)}"
+    return typed((lesson.answers | lesson.written)[name])
 
 
 def run(folder, *args, status=0):
@@ -125,8 +140,26 @@ class Work:
             each.pop("id", None)
         return self
 
+    def signed(self, signature, folder=ROOT / "course"):
+        """The file, signed, and with the values that the keys in `folder` ask of that signature."""
+
+        def value(place):
+            name = next(name for name in LESSONS if place[2] in lesson(name).statements)
+            keys = [at / name / "checks.json" for at in (folder, ROOT / "course")]
+            key = next(k for p in keys if p.exists() and (k := load_keys(p)[place[2]]).variants)
+            text = right_answers(lesson(name), key, signature)[0].partition("return ")[2]
+            return text.replace("'", '"') if place[1] else text
+
+        text = json.dumps(self.json)
+        if "OWN_" in text:
+            call = json.dumps(f"student({signature!r})")[1:-1]
+            text = text.replace('student(\\"\\")', call)
+        return re.sub(r'(")?OWN_(\w+)(?(1)")', value, text).encode()
+
     def __bytes__(self):
-        return json.dumps(self.json).encode()
+        if not hasattr(self, "signature"):
+            self.signature = f"somebody {next(_SIGNATURES)}"
+        return self.signed(self.signature)
 
 
 def hand_in(root, student, work, name=RULE):
@@ -134,7 +167,9 @@ def hand_in(root, student, work, name=RULE):
     for file, data in (work if isinstance(work, dict) else {f"{name}.ipynb": work}).items():
         path = root / "submitted" / student / name / file
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(bytes(data))
+        path.write_bytes(
+            data.signed(student, root / "source") if isinstance(data, Work) else bytes(data)
+        )
 
 
 def marks(root, name=RULE):

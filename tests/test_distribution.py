@@ -10,10 +10,9 @@ import tomllib
 import zipfile
 
 import pytest
-from classes import LESSONS, ROOT, RULE, lesson, run
+from classes import LESSONS, ROOT, RULE, lesson, reference_answer, run
 
 from perceptron_lib.checks.key import load_keys
-from perceptron_lib.teaching.authoring.examples import reference_answer
 from perceptron_lib.teaching.cli import cli
 from perceptron_lib.teaching.delivery import lab
 

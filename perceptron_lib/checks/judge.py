@@ -2,14 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
 
 from .attempt import SECONDS, Reply, attempt
 from .key import Key
 from .messages import Message, message
-from .values import digest, plain, restore, same, shape
+from .values import digest, fitted, plain, restore, same, shape
 
 # Gives an answer's replies to some calls, each as its arguments in plain data.
 Ask = Callable[[list[Any]], Iterable[Reply]]
@@ -26,6 +26,7 @@ class Verdict:
     given: dict[str, Any] = field(default_factory=dict)  # the smallest failing input
     results: dict[str, Any] = field(default_factory=dict)  # "yours", and "expected" if shown
     printed: str = ""
+    value: Any = None  # of an answer that takes no arguments
 
     @property
     def status(self) -> Literal["right", "wrong", "blank"]:
@@ -54,19 +55,20 @@ def judge(key: Key, ask: Ask, found: list[Reply] | None = None) -> Verdict:
     found = found or list(ask(key.cases))
     if found[0].kind == "blank":
         return Verdict(messages=[message("unwritten")], blank=True)
+    value = None if key.parameters else _fit(key, 0, found[0]).value
     if not (first := first_fault(key, found)):
-        return Verdict(1.0)
+        return Verdict(1.0, value=value)
     case, fault = first
     reply = found[case]
-    verdict = Verdict(messages=[fault], printed=reply.printed)
+    verdict = Verdict(_share_of_parts(key, found), [fault], printed=reply.printed, value=value)
     if reply.kind not in ("signature", "library"):
         verdict.given = dict(zip(key.parameters, plain(key.arguments(case)), strict=True))
     if reply.kind == "value":
         verdict.results["yours"] = reply.value
         if key.expected and not same(reply.value, key.expected[case]):
             verdict.results["expected"] = key.expected[case]
-    if mistake := key.mistakes.get(signature(key, found)):
-        verdict.mistakes = [mistake]
+    if key.mistakes and (mistake := key.mistakes.get(behaviour(key, found))):
+        verdict.mistakes, verdict.score = [mistake], max(verdict.score, key.shares.get(mistake, 0))
         if reply.kind == "value" and key.expected:  # the advice and the example say it all
             verdict.messages = []
     elif fault["id"] == "differs" and key.steps:
@@ -74,20 +76,61 @@ def judge(key: Key, ask: Ask, found: list[Reply] | None = None) -> Verdict:
     return verdict
 
 
+def judge_both(public: Key, hidden: Key, ask: Ask) -> Verdict:
+    """The verdict that gives the mark: an answer earns what it earns on both sets of cases."""
+    found = list(ask(public.cases))
+    seen = judge(public, ask, found)
+    if not seen.score:
+        return seen
+    unseen = judge(hidden, ask, found if hidden.cases == public.cases else None)
+    if unseen.score >= seen.score:
+        return seen
+    if seen.score < 1:
+        return replace(seen, score=unseen.score, messages=[*seen.messages, message("fewer_hidden")])
+    # What it printed could be a record of every hidden input.
+    return replace(unseen, messages=[message("hidden"), *unseen.messages], blank=False, printed="")
+
+
 def first_fault(key: Key, found: Iterable[Reply]) -> tuple[int, Message] | None:
     faults = ((case, _fault(key, case, reply)) for case, reply in enumerate(found))
     return next(((case, fault) for case, fault in faults if fault), None)
 
 
-def signature(key: Key, found: list[Reply]) -> str:
+def behaviour(key: Key, found: list[Reply]) -> str:
     """A digest of how an answer behaves, by which a known mistake is recognised."""
+    found = [_fit(key, case, reply) for case, reply in enumerate(found)]
     return digest([key.name, [[r.kind, r.value, _spoiled(key, r)] for r in found]], key.decimals)
 
 
-def seal(name: str, value: Any, decimals: int) -> list[str]:
-    """Digests of each beginning of a value, so that a check can say how far it is right."""
-    starts = [value[:n] for n in range(1, len(value) + 1)] if isinstance(value, list) else [value]
-    return [digest([name, start], decimals) for start in starts]
+def seal(key: Key, value: Any) -> list[str]:
+    """Digests of a value's items, or of its beginnings: enough to say how much of it is right."""
+    if not isinstance(value, list):
+        return [digest([key.name, value], key.decimals)]
+    pieces = enumerate(value, 1)
+    return [
+        digest([key.name, [n, item] if key.parts == "items" else value[:n]], key.decimals)
+        for n, item in pieces
+    ]
+
+
+def call_with(function: Callable[..., Any], named: dict[str, Any], *args: Any) -> Any:
+    """Call an author's function with those of the named values that it asks for."""
+    wanted = _parameters(function)
+    return function(*args, **{name: value for name, value in named.items() if name in wanted})
+
+
+@cache
+def _parameters(function: Callable[..., Any]) -> set[str]:
+    return set(inspect.signature(function).parameters)
+
+
+def _shape(key: Key, case: int) -> Message | None:
+    return shape(key.expected[case]) if key.expected else key.shapes[case] if key.shapes else None
+
+
+def _fit(key: Key, case: int, reply: Reply) -> Reply:
+    wanted = _shape(key, case) if isinstance(reply.value, list) else None
+    return replace(reply, value=fitted(reply.value, wanted)) if wanted else reply
 
 
 def _spoiled(key: Key, reply: Reply) -> list[str]:
@@ -101,26 +144,47 @@ def _fault(key: Key, case: int, reply: Reply) -> Message | None:
         return message("signature", code=f"def {key.name}({', '.join(key.parameters)}):")
     if reply.kind != "value":
         return reply.why
-    value = reply.value
-    if value is None and (not key.expected or key.expected[case] is not None):
+    if reply.value is None and (not key.expected or key.expected[case] is not None):
         return message("no_return")
     if spoiled := _spoiled(key, reply):
         return message("changed", name=spoiled[0])
+    if key.expected and same(reply.value, key.expected[case]):
+        return None
+    value, wanted = _fit(key, case, reply).value, _shape(key, case)
     if key.properties:
-        return _complaint(key, case, value)
-    if key.expected and same(value, key.expected[case]):
+        return next(filter(None, _complaints(key, case, value)), None)
+    if wanted and shape(value) != wanted:
+        return message("shape", yours=shape(value), expected=wanted)
+    if key.paper:
         return None
-    expected = shape(key.expected[case]) if key.expected else key.shape
-    if expected and shape(value) != expected:
-        return message("shape", yours=shape(value), expected=expected)
-    if key.expected:
-        return message("differs")
-    if (sealed := seal(key.name, value, key.decimals)) == key.sealed:
-        return None
-    agreed = sum(map(str.__eq__, sealed, key.sealed))
-    if len(key.sealed) in (1, agreed):
-        return message("not_the_value")
-    return message("first_wrong_item", item=agreed + 1, items=len(key.sealed))
+    if wrong := [n for n, right in enumerate(_parts(key, case, value), 1) if not right]:
+        if key.parts == "items":
+            return message("wrong_items", items=wrong, count=len(wrong))
+        if len(key.sealed) > 1:
+            return message("first_wrong_item", item=wrong[0], items=len(key.sealed))
+        return message("differs" if key.expected else "not_the_value")
+    return None
+
+
+def _parts(key: Key, case: int, value: Any) -> list[bool]:
+    """Whether each part of one result is right. One too many spoils the last."""
+    if key.properties:
+        return [not complaint for complaint in _complaints(key, case, value)]
+    if key.expected and key.parts != "items":
+        return [same(value, key.expected[case])]
+    wanted = key.expected[case] if key.expected else key.sealed
+    given = (value if isinstance(value, list) else []) if key.expected else seal(key, value)
+    right = [n < len(given) and same(given[n], part) for n, part in enumerate(wanted)]
+    return [*right[:-1], right[-1] and len(given) == len(wanted)]
+
+
+def _share_of_parts(key: Key, found: list[Reply]) -> float:
+    """The share of the parts that are right on every case."""
+    if not key.parts or any(reply.kind != "value" or _spoiled(key, reply) for reply in found):
+        return 0.0
+    cases = [_parts(key, case, _fit(key, case, reply).value) for case, reply in enumerate(found)]
+    right = [all(part) for part in zip(*cases, strict=False)]
+    return sum(right) / max(map(len, cases))
 
 
 @cache
@@ -130,14 +194,15 @@ def _properties(source: str) -> dict[str, Any]:
     return namespace
 
 
-def _complaint(key: Key, case: int, value: Any) -> Message | None:
-    complain = _properties(key.properties)[key.name]
-    seeded = {"seed": key.seed} if "seed" in inspect.signature(complain).parameters else {}
+def _complaints(key: Key, case: int, value: Any) -> list[Message | None]:
+    """What the exercise's own judge says of each part: nothing of one that is right."""
+    complain, named = _properties(key.properties)[key.name], key.numbers | {"seed": key.seed}
     try:
-        complaint = complain(value, *restore(key.cases[case]), **seeded)
+        found = call_with(complain, named, value, *restore(key.cases[case]))
     except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
-        return message("unfit", yours=shape(value))
-    return message("quoted", text=str(complaint)) if complaint else None
+        return [message("unfit", yours=shape(value))]
+    parts = found if isinstance(found, list) and found else [found]
+    return [message("quoted", text=str(complaint)) if complaint else None for complaint in parts]
 
 
 def _first_difference(key: Key, case: int, ask: Ask) -> list[Message]:

@@ -1,7 +1,7 @@
 """An answer key: the cases of an exercise and what they must give, but no answer's code."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,13 @@ import numpy as np
 
 from .attempt import LINES
 from .messages import Message, message
+from .signature import pick
 from .values import plain, restore
 
 PUBLIC_FILE = "checks.json"
 HIDDEN_FOLDER = "keys"
 RECORD = "application/vnd.perceptron.check+json"  # the kind of output that a check leaves
+SIGNED = "application/vnd.perceptron.signature+json"
 FORMAT = 2
 
 SAMPLES = ("X", "A", "d", "labels")
@@ -33,7 +35,7 @@ class Key:
     expected: list[Any] = field(default_factory=list)  # for each case, where it may be shown
     steps: list[list[Any]] = field(default_factory=list)  # for each case, see `shorter_runs`
     sealed: list[str] = field(default_factory=list)  # digests of a value that is never shown
-    shape: Message = field(default_factory=dict)  # of the sealed value
+    shapes: list[Message] = field(default_factory=list)  # of the results that are not shown
     decimals: int = 6
     properties: str = ""  # source of the module that judges, where many answers are right
     seed: int = 0
@@ -43,6 +45,23 @@ class Key:
     hints: list[str] = field(default_factory=list)
     may_change: list[str] = field(default_factory=list)
     library: bool = False
+    points: float = 0
+    parts: str = ""  # "items" earn each for itself, "steps" up to the first wrong one
+    shares: dict[str, float] = field(default_factory=dict)  # of the points, by a mistake's id
+    paper: bool = False  # of a supervised test: it knows an answer's form and nothing more
+    statement: str = ""  # the part of the exercise's text that holds a student's own numbers
+    numbers: dict[str, Any] = field(default_factory=dict)
+    variants: list[dict[str, Any]] = field(default_factory=list)  # each gives some of these fields
+    salt: str = ""  # makes one class's choice of variants differ from another's
+
+    def variant(self, signature: str) -> int:
+        return pick(len(self.variants), self.salt, signature, self.name)
+
+    def signed(self, signature: str) -> "Key":
+        """The key for one student's numbers."""
+        if not (self.variants and signature):
+            return self
+        return replace(self, variants=[], **self.variants[self.variant(signature)])
 
     def arguments(self, case: int) -> list[Any]:
         return list(restore(self.cases[case]))
@@ -63,6 +82,16 @@ class Key:
         return [(end, plain(list(run.values()), arrays=True)) for end, run in runs]
 
 
+@dataclass
+class Entry:
+    """An exercise in the outline of its lesson."""
+
+    name: str
+    number: str = ""
+    title: str = ""
+    points: float | None = None  # 0 where it is optional
+
+
 def dump_keys(keys: list[Key], **more: Any) -> str:
     """Keys as JSON, one exercise a line."""
     head = json.dumps({"format": FORMAT, **more}, ensure_ascii=False)[:-1]
@@ -71,21 +100,29 @@ def dump_keys(keys: list[Key], **more: Any) -> str:
 
 
 def load_keys(path: Path) -> dict[str, Key]:
-    return _load(path.resolve(), path.stat().st_mtime_ns)
+    keys: dict[str, Key] = _load(path.resolve(), path.stat().st_mtime_ns)["exercises"]
+    return keys
+
+
+def load_outline(path: Path) -> tuple[str, list[Entry]]:
+    """The name of the lesson whose public key this is, and all its exercises in order."""
+    stored = _load(path.resolve(), path.stat().st_mtime_ns)
+    return stored["lesson"], [Entry(**entry) for entry in stored["outline"]]
 
 
 @cache
-def _load(path: Path, modified: int) -> dict[str, Key]:
-    stored = json.loads(path.read_text(encoding="utf-8"))
+def _load(path: Path, modified: int) -> dict[str, Any]:
+    stored: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
     if stored["format"] > FORMAT:
         raise OSError(
             f"{path} was made by a later version of the course than the one installed here. "
             "Install that version: it comes with the newest handout."
         )
-    keys = (
-        map(_from_format_1, stored["exercises"]) if stored["format"] == 1 else stored["exercises"]
-    )
-    return {fields["name"]: Key(**fields) for fields in keys}
+    if stored["format"] == 1:
+        names = [fields["name"] for fields in stored["exercises"]] + stored.get("written", [])
+        stored["outline"] = [{"name": name} for name in names]
+        stored["exercises"] = map(_from_format_1, stored["exercises"])
+    return stored | {"exercises": {fields["name"]: Key(**fields) for fields in stored["exercises"]}}
 
 
 def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,18 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "right": "Right",
     "wrong": "Wrong",
     "blank": "Not attempted",
+    "partly": "Partly right: {earned:g} of {points:g} points",
     "quoted": "{text}",  # an author's words, or Python's
+    # Signing, and what to do next.
+    "sign": 'Type your student id between the quotes, as in student("12345"), and run this cell.',
+    "signed": "Signed as {signature}. The exercises with your own numbers now show them.",
+    "unsigned": (
+        "This exercise gives each student their own numbers. To get yours, sign the lesson: "
+        'type your student id into the cell student("") near its top, and run that cell.'
+    ),
+    "calls_wrong": "It calls your {name}, which does not pass its own check: start there.",
+    "try_hint": 'For a hint, run hint("{name}") in a new cell.',
+    "right_form": "The answer has the right form. In a test, the check says no more than that.",
     # What became of a call.
     "unwritten": (
         "Write your answer, remove the line raise NotImplementedError(), and run its cell."
@@ -41,6 +52,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "differs": "Your result differs from the expected one.",
     "not_the_value": "That is not the right value.",
     "first_wrong_item": "Item {item} of {items} is the first that is wrong.",
+    "wrong_items": ("Item {items} is wrong.", "Items {items} are wrong."),
     "differ_at_once": "The two already differ after {at}.",
     "differ_later": "The two agree up to {agreed}, and first differ after {at}.",
     "agree": "The two agree up to {agreed}.",
@@ -58,6 +70,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "mixed": "{count} items ({items})",
     # What only grading finds.
     "hidden": "It passes the public cases, but not a hidden one.",
+    "fewer_hidden": "It does less well on the hidden cases than on the public ones.",
     "needs_failed_code": "Code that it needs failed to run. {why}",
     "ended": "Your code ended the Python process: a crash, an exit, or no memory left.",
     "memory": "Your code was stopped: it took too much memory.",
@@ -79,7 +92,9 @@ def say(what: Message, words: Mapping[str, str | tuple[str, str]] = WORDS) -> st
 
     def spell(value: Any) -> Any:
         if isinstance(value, list):
-            return ("; " if value and isinstance(value[0], dict) else ", ").join(map(spell, value))
+            return ("; " if value and isinstance(value[0], dict) else ", ").join(
+                str(spell(each)) for each in value
+            )
         return say(value, words) if isinstance(value, dict) else value
 
     text = words[what["id"]]

@@ -1,4 +1,4 @@
-"""What a student calls in a lesson: `check`, `hint` and `progress`."""
+"""What a student calls in a lesson: `student`, `my_numbers`, `check`, `hint` and `progress`."""
 
 import difflib
 import json
@@ -10,13 +10,15 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from .attempt import Reply
-from .display import COLOURS, as_html, as_text, panel
-from .judge import Verdict, asking, judge
-from .key import HIDDEN_FOLDER, PUBLIC_FILE, RECORD, Key, load_keys
+from .display import COLOURS, as_html, as_text, earned, panel, progress_report
+from .judge import Verdict, asking, judge, judge_both
+from .key import HIDDEN_FOLDER, PUBLIC_FILE, RECORD, SIGNED, Key, load_keys, load_outline
 from .messages import message, say
+from .signature import tidy, worded
 
 _hints_opened: Counter[str] = Counter()
+_signature = ""
+_statements: dict[str, Any] = {}  # where each exercise's numbers are shown
 
 
 class CheckFailed(AssertionError):
@@ -26,71 +28,100 @@ class CheckFailed(AssertionError):
         return str(self).splitlines()
 
 
-def check(name: str, *, hidden: bool = False) -> None:
+def student(signature: object = "") -> None:
+    """Sign the lesson with your student id. Some exercises then get numbers of your own."""
+    global _signature
+    _signature = str(signature).strip() if tidy(signature) else ""
+    text = say(message("signed" if _signature else "sign", signature=_signature))
+    salt = next((key.salt for key in _keys().values()), "")
+    html = panel(COLOURS["right" if _signature else "blank"], escape(text))
+    _show(text, {"text/html": html, SIGNED: {"signature": _signature, "salt": salt}})
+    for name, place in _statements.items():
+        place.update(_statement(_key(name)), raw=True)
+
+
+def my_numbers(name: str) -> None:
+    """Show the exercise `name` with your own numbers."""
+    key = _key(name)
+    bundle = _statement(key)
+    if place := _show(bundle["text/plain"], bundle, display_id=True):
+        _statements[key.name] = place
+
+
+def _statement(key: Key) -> dict[str, str]:
+    text = worded(key.statement, key.numbers) if key.numbers else say(message("unsigned"))
+    return {"text/plain": text, "text/markdown": text}
+
+
+def check(name: str, *, hidden: bool = False) -> float | None:
     """Try your answer to the exercise `name`, and say what, if anything, is wrong with it."""
-    namespace = sys._getframe(1).f_globals
-    keys = _keys(hidden)
-    key = _key(keys, name)
-    name = key.name
-    verdict, found = _verdict(key, namespace)
-    more = ""
-    if verdict.status == "wrong":
-        used = [keys[n] for n in keys if n != name and n in _names(namespace[name])]
-        if wrong := [k.name for k in used if _verdict(k, namespace)[0].status != "right"]:
-            more = f"It calls your {wrong[0]}, which does not pass its own check: start there."
-        elif key.hints:
-            more = f'For a hint, run hint("{name}") in a new cell.'
-    # nbgrader's Validate and Autograde see only exceptions; a student should see no traceback.
-    if verdict.status != "right" and (hidden or "NBGRADER_EXECUTION" in os.environ):
+    namespace, key = sys._getframe(1).f_globals, _key(name)
+    if hidden:  # nbgrader's Autograde: an exception earns nothing, and a number that many points
+        unseen = _key(name, hidden=True)
+        verdict = _verdict(unseen if key.paper else key, namespace, unseen)
+        if not verdict.score:
+            raise CheckFailed(as_text(verdict, key))
+        return None if verdict.score == 1 else earned(verdict, key.points)
+    verdict = _verdict(key, namespace)
+    if key.paper and verdict.score:
+        text = say(message("right_form"))
+        _show(f"{key.name}: {text}", {"text/html": panel(COLOURS["blank"], text)})
+        return None
+    # nbgrader's Validate sees only exceptions; a student should see no traceback.
+    if verdict.status != "right" and os.environ.get("NBGRADER_EXECUTION") == "validate":
         raise CheckFailed(as_text(verdict, key))
-    record: dict[str, Any] = {"exercise": name, "status": verdict.status}
-    record |= {"score": verdict.score, "mistakes": verdict.mistakes}
-    if verdict.status == "right" and not key.parameters:  # spares grading a long search for it
-        record["value"] = found[0].value
-    _show(as_text(verdict, key), as_html(verdict, key.advice, more), record)
+    record = {"exercise": key.name, "status": verdict.status, "score": verdict.score}
+    record |= {"mistakes": verdict.mistakes, "value": verdict.value}
+    more = _next_step(key, namespace) if verdict.status == "wrong" else ""
+    html = as_html(verdict, key.advice, key.points, more)
+    _show(as_text(verdict, key), {"text/html": html, RECORD: record})
+    return None
+
+
+def _next_step(key: Key, namespace: dict[str, Any]) -> str:
+    for other in _keys().keys() & _names(namespace[key.name]) - {key.name}:
+        if _verdict(_key(other), namespace).status != "right":
+            return say(message("calls_wrong", name=other))
+    return say(message("try_hint", name=key.name)) if key.hints else ""
 
 
 def hint(name: str) -> None:
     """Open one more hint for the exercise `name`. Hints cost no points."""
-    key = _key(_keys(), name)
+    key = _key(name)
     _hints_opened[key.name] += 1
     hints, opened = key.hints, key.hints[: _hints_opened[key.name]]
     lines = [f"Hint {n} of {len(hints)}. {text}" for n, text in enumerate(opened, 1)]
     lines.append("Run this again for the next." if opened != hints else "There are no more hints.")
-    _show("\n".join(lines), panel(COLOURS["blank"], "<br>".join(map(escape, lines))))
+    _show("\n".join(lines), {"text/html": panel(COLOURS["blank"], "<br>".join(map(escape, lines)))})
 
 
 def progress() -> None:
     """Check every exercise of the lesson, and say whether it is ready to hand in."""
-    namespace = sys._getframe(1).f_globals
-    states = {name: _verdict(key, namespace)[0].status for name, key in _keys().items()}
-    words = {name: say(message(status)) for name, status in states.items()}
-    lesson = json.loads(Path(PUBLIC_FILE).read_text(encoding="utf-8"))
-    left = [name for name, status in states.items() if status != "right"]
-    for name in lesson["written"]:
-        written = _written(lesson["lesson"], name)
-        words[name] = "Written, to be marked by hand" if written else "Not written, or not saved"
-        left += [name] * (not written)
-    ending = (
-        f"Not ready yet: go on with {left[0]}. You may still hand in; each exercise counts alone."
-        if left
-        else f"Ready to hand in. Save the notebook, and hand in {lesson['lesson']}.ipynb."
-    )
-    head = f"{len(words) - len(left)} of {len(words)} exercises done."
-    rows = "".join(f"<li><code>{escape(name)}</code>: {word}</li>" for name, word in words.items())
-    _show(
-        "\n".join([head, *(f"  {name}: {word}" for name, word in words.items()), ending]),
-        panel(COLOURS["blank" if left else "right"], f"<b>{head}</b><ul>{rows}</ul>{ending}"),
-    )
+    namespace, keys = sys._getframe(1).f_globals, _keys()
+    verdicts = {name: _verdict(_key(name), namespace) for name in keys}
+    lesson, outline = load_outline(Path(PUBLIC_FILE))
+    file, written = _saved(lesson)
+    paper = any(key.paper for key in keys.values())
+    text, html = progress_report(outline, verdicts, written, file, paper)
+    _show(text, {"text/html": html})
 
 
-def _written(lesson: str, name: str) -> bool:
-    """Whether the saved notebook has an answer in words; the kernel cannot see text cells."""
-    path = Path(Path(os.environ.get("JPY_SESSION_NAME", "")).name)
-    path = path if path.is_file() else Path(f"{lesson}.ipynb")
-    cells = json.loads(path.read_text(encoding="utf-8"))["cells"] if path.is_file() else []
-    own = [c for c in cells if c["metadata"].get("nbgrader", {}).get("grade_id") == name]
-    return any("".join(c["source"]).replace("YOUR ANSWER HERE", "").strip() for c in own)
+def _saved(lesson: str) -> tuple[str, set[str]]:
+    """This notebook's file, and the answers in words that it holds: a kernel sees no text cell.
+
+    Jupyter keeps telling a kernel the name from before a renaming, and starting the course again
+    puts a blank copy under that name. So the file is the one that was saved last.
+    """
+    for path in sorted(Path().glob("*.ipynb"), key=lambda path: -path.stat().st_mtime):
+        try:
+            cells = json.loads(path.read_bytes())["cells"]
+            texts = {c["metadata"].get("nbgrader", {}).get("grade_id"): c["source"] for c in cells}
+        except (OSError, ValueError, KeyError):
+            continue
+        own = {name: "".join(text).replace("YOUR ANSWER HERE", "") for name, text in texts.items()}
+        if own.keys() & _keys().keys():
+            return path.name, {name for name, text in own.items() if text.strip()}
+    return f"{lesson}.ipynb", set()
 
 
 def _keys(hidden: bool = False) -> dict[str, Key]:
@@ -101,7 +132,7 @@ def _keys(hidden: bool = False) -> dict[str, Key]:
             "Keep the notebook in its lesson's folder, beside that file, and restart the kernel."
         )
     if hidden:
-        file = json.loads(path.read_text(encoding="utf-8"))["lesson"] + ".json"
+        file = f"{load_outline(path)[0]}.json"
         places = (folder / HIDDEN_FOLDER / file for folder in Path.cwd().parents)
         if not (found := next(filter(Path.is_file, places), None)):
             raise CheckFailed("The hidden cases exist only in the instructor's class folder.")
@@ -109,21 +140,21 @@ def _keys(hidden: bool = False) -> dict[str, Key]:
     return load_keys(path)
 
 
-def _key(keys: dict[str, Key], name: Any) -> Key:
-    name = str(getattr(name, "__name__", name))
+def _key(name: Any, hidden: bool = False) -> Key:
+    name, keys = str(getattr(name, "__name__", name)), _keys(hidden)
     if name not in keys:
         close = difflib.get_close_matches(name, keys, 1) or list(keys)
         raise CheckFailed(f"This lesson has no check for {name!r}. Try: {', '.join(close)}.")
-    return keys[name]
+    return keys[name].signed(_signature)
 
 
-def _verdict(key: Key, namespace: dict[str, Any]) -> tuple[Verdict, list[Reply]]:
-    """The verdict, and the replies that it was given for."""
+def _verdict(key: Key, namespace: dict[str, Any], hidden: Key | None = None) -> Verdict:
+    if key.variants:
+        return Verdict(messages=[message("unsigned")], blank=True)
     if key.name not in namespace:
-        return Verdict(messages=[message("undefined", name=key.name)], blank=True), []
+        return Verdict(messages=[message("undefined", name=key.name)], blank=True)
     ask = asking(namespace[key.name], key)
-    found = list(ask(key.cases))
-    return judge(key, ask, found), found
+    return judge_both(key, hidden, ask) if hidden else judge(key, ask)
 
 
 def _names(function: Any) -> set[str]:
@@ -133,12 +164,9 @@ def _names(function: Any) -> set[str]:
     return set(code.co_names).union(*map(_names, code.co_consts))
 
 
-def _show(text: str, html: str, record: dict[str, Any] | None = None) -> None:
+def _show(text: str, more: dict[str, Any], display_id: bool | None = None) -> Any:
     if "ipykernel" not in sys.modules:
-        print(text)
-        return
+        return print(text)
     from IPython.display import display
 
-    display(
-        {"text/plain": text, "text/html": html} | ({RECORD: record} if record else {}), raw=True
-    )
+    return display({"text/plain": text} | more, raw=True, display_id=display_id)

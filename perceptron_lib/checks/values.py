@@ -116,6 +116,24 @@ def shape(value: Any) -> Message:
     return message("rows", count=len(value), each=shapes[0])
 
 
+def fitted(value: Any, wanted: Message) -> Any:
+    """`value` without the one-element lists that a column or a NumPy result wraps around it.
+
+    It is left as it is unless that gives it the wanted shape.
+    """
+
+    def unwrap(item: Any, form: Message) -> Any:
+        while isinstance(item, list) and len(item) == 1 and form.get("count") != 1:
+            item = item[0]
+        if not isinstance(item, list) or len(item) != form.get("count"):
+            return item
+        forms = form.get("items") or [form.get("each", {})] * len(item)
+        return [*map(unwrap, item, forms), *item[len(forms) :]]
+
+    unwrapped = unwrap(value, wanted)
+    return unwrapped if unwrapped != value and shape(unwrapped) == wanted else value
+
+
 def spelled(value: Any) -> str:
     """A plain value as a student would type it, cut short when long."""
     if isinstance(value, list):

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import count, product
 from typing import Any
 
 import numpy as np
 
-from perceptron_lib import data
+from perceptron_lib import data, rule
 from perceptron_lib.teaching.authoring.exercise import Exercise
 
 Cases = Iterator[tuple[Any, ...]]
@@ -142,35 +142,54 @@ def answers_minus_one(w: Any, x: Any, d: int) -> Any:
 
 # Exercise 2.1
 
-ticks_by_hand = Exercise(
-    "ticks_by_hand",
-    hints=[
-        "Make a table with the columns u, y, d, case and new weights. Fill it one tick at a time.",
-        "Write each sample with its leading 1, so the first is (1, 2, 1). That is what you add or "
-        "subtract.",
-        "A sum of exactly 0 fires. If y = d, copy the weights unchanged into the next row.",
-    ],
-)
+
+def four_samples(rng: np.random.Generator) -> dict[str, Any] | None:
+    """One tick keeps the weights, at least one adds and one subtracts, and one sum is exactly 0."""
+    start = w = rng.integers(-2, 3, 3)
+    keep, samples, sums = rng.integers(1, 4), [], []
+    for tick, x in enumerate(rng.choice([-2, -1, 1, 2], (4, 2))):
+        samples.append((x, fires(w, x) if tick == keep else 1 - fires(w, x)))
+        sums.append(w @ full(x))
+        w = step(w, *samples[-1])
+    corrected = {d for tick, (_, d) in enumerate(samples) if tick != keep}
+    if corrected != {0, 1} or sums.count(0) != 1 or sums[0] == 0:
+        return None
+    return {"w": start, "_samples": samples, "table": numbered(samples)}
 
 
-def four_ticks(tick: Callable[..., Any], afresh: bool = False) -> Any:
-    history = [np.array([-1, 1, 0])]
-    for x, d in (([2, 1], 0), ([-1, -1], 1), ([1, -2], 1), ([0, -1], 0)):
+def numbered(samples: Any) -> Any:
+    return [[n, *x, d] for n, (x, d) in enumerate(samples, 1)]
+
+
+def four_ticks(tick: Callable[..., Any], w: Any, _samples: Any, afresh: bool = False) -> Any:
+    history = [w]
+    for x, d in _samples:
         history.append(tick(history[0 if afresh else -1], x, d))
     return history[1:]
 
+
+ticks_by_hand = Exercise(
+    "ticks_by_hand",
+    numbers=four_samples,
+    solve=partial(four_ticks, step),
+    parts="steps",
+    hints=[
+        "Make a table with the columns u, y, d, case and new weights. Fill it one tick at a time.",
+        "Write each sample with its leading 1, as (1, x₁, x₂). That is what you add or subtract.",
+        "A sum of exactly 0 fires. If y = d, copy the weights unchanged into the next row.",
+    ],
+)
 
 for label, advice, tick in WRONG_STEPS[:4]:
     ticks_by_hand.mistake(label, advice)(partial(four_ticks, tick))
 
 ticks_by_hand.mistake(
     "began each tick from the starting weights",
-    "Each of your ticks begins at (−1, 1, 0). It should begin where the one before ended.",
+    "Each of your ticks begins at the first weights. It should begin where the one before ended.",
 )(partial(four_ticks, step, afresh=True))
 ticks_by_hand.mistake(
     "gave the weights before each tick", "These are the weights before each tick. Give those after."
-)(lambda: [[-1, 1, 0], *four_ticks(step)[:-1]])
-ticks_by_hand.also_right(partial(four_ticks, step))
+)(lambda w, _samples: [w, *four_ticks(step, w, _samples)[:-1]])
 
 
 # Exercise 2.2
@@ -198,7 +217,7 @@ perceptron_step = Exercise(
 )
 
 for label, advice, tick in WRONG_STEPS:
-    perceptron_step.mistake(label, advice)(tick)
+    perceptron_step.mistake(label, advice, share=0.5 * (label == TIE))(tick)
 
 
 @perceptron_step.mistake(
@@ -469,7 +488,7 @@ train = trainer()
 
 for label, advice, tick in WRONG_STEPS:
     if label != "used the sum in place of the output":  # its weights outgrow exact arithmetic
-        train_perceptron.mistake(label, advice)(trainer(tick))
+        train_perceptron.mistake(label, advice, share=0.5 * (label == TIE))(trainer(tick))
 
 train_perceptron.mistake(
     "stopped on the last sample alone",
@@ -693,88 +712,120 @@ LEFT = ("", "One fault is left.", "Two faults are left.", "All three faults are 
 for faults in product((False, True), repeat=3):
     if any(faults):
         label, symptom = FAULTS[faults.index(True)]
-        training_diary.mistake(label, f"{LEFT[sum(faults)]} {symptom}")(diary_with(*faults))
+        training_diary.mistake(label, f"{LEFT[sum(faults)]} {symptom}", 1 - sum(faults) / 3)(
+            diary_with(*faults)
+        )
     else:
         training_diary.also_right(diary_with(*faults))
 
 
 # Exercise 2.7. The judge in properties.py explains any other wrong start.
 
+STARTS = np.array(list(product(range(-5, 6), repeat=3)))
+POINTS = np.array(list(product(range(-2, 3), repeat=2)))
+
+
+def updates_from(starts: Any, X: Any, d: Any) -> Any:
+    """How many updates the rule makes in two epochs from each of these starts."""
+    W, count = starts.copy(), 0
+    for x, wanted in 2 * list(zip(X, d, strict=True)):
+        errors = wanted - (W @ full(x) >= 0)
+        W, count = W + np.outer(errors, full(x)), count + abs(errors)
+    return count
+
+
+def slow_task(rng: np.random.Generator) -> dict[str, Any] | None:
+    """Four points, of which a line cuts off one. Few starts are lucky, and zeros are not."""
+    X = rng.choice(POINTS, 4, replace=False)
+    d = (np.arange(4) == rng.integers(4)) ^ rng.integers(2)
+    counts = updates_from(STARTS, X, d)
+    if not (10 <= np.sum(counts == 1) <= 100 and np.any(counts == 0)):
+        return None
+    if not 4 <= (updates := rule.train(X, d).n_updates) <= 15:
+        return None
+    table = numbered(zip(X, d, strict=True))
+    return {"X": X, "d": d, "table": table, "updates": updates, "_counts": counts}
+
+
 lucky_start = Exercise(
     "lucky_start",
+    numbers=slow_task,
+    solve=lambda _counts: min(STARTS[_counts == 1], key=lambda w: w @ w),
     hints=[
-        "Work backwards. After its one update the neuron must compute NAND.",
-        "Take weights that compute NAND, choose a sample, and undo the update that it would cause.",
+        "Work backwards. After its one update the neuron must answer all four samples rightly.",
+        "Draw the points, and find weights that separate them. Then choose a sample, and undo the "
+        "update that it would cause.",
         "Test the start that you get. It must be wrong on your chosen sample, and right on the "
         "samples before it.",
     ],
 )
 
 
-@lucky_start.mistake("started from a finished gate", "This is where the run should end.")
-def finished() -> Any:
-    return [2, -2, -1]
-
-
-@lucky_start.mistake("started from a finished gate", "This is where the run should end.")
-def finished_with_halves() -> Any:
-    return [1.5, -1, -1]
-
-
-@lucky_start.mistake(
-    "forgot that an update moves every weight",
-    "This start has just one wrong answer, but correcting it moves all three weights.",
-)
-def overshoots() -> Any:
-    return [2.5, -1, -1]
+@lucky_start.mistake("started from finished weights", "This is where the run should end.")
+def finished(_counts: Any) -> Any:
+    return min(STARTS[_counts == 0], key=lambda w: w @ w)
 
 
 @lucky_start.also_right
-def by_adding() -> Any:
-    return (1, -2, -2)
-
-
-@lucky_start.also_right
-def by_subtracting() -> Any:
-    return np.array([3.0, -1, 0])
+def far_from_zero(_counts: Any) -> Any:
+    return tuple(STARTS[_counts == 1][-1] * 1.0)
 
 
 # Exercise 2.8
 
+
+@cache
+def gate_run(d: tuple[int, ...]) -> Any:
+    return rule.train(data.boolean_inputs(2), d, max_epochs=10)
+
+
+def run_and_rate(rng: np.random.Generator) -> dict[str, Any] | None:
+    run = gate_run(d := tuple(rng.integers(0, 2, 4).tolist()))
+    if not run.converged or run.n_updates < 3:
+        return None
+    # Sums of these rates are exact, so that a student who measures sees the same ties.
+    rate = rng.choice([0.125, 0.25, 0.5, 0.75, 1.25, 1.5, 2, 2.5, 3, 4, 5, 10])
+    return {"d": d, "w": run.weights, "updates": run.n_updates, "rate": rate, "_run": run}
+
+
 half_rate_run = Exercise(
     "half_rate_run",
+    numbers=run_and_rate,
+    solve=lambda w, rate, updates: [*(rate * w), updates],
     hints=[
-        "Do the first four ticks on paper, and compare them with the table in section 2.3.",
+        "Do the first four ticks on paper with both rates, and compare them.",
         "Recall from lesson 1 what happens to the answers when all the weights are multiplied by "
         "one positive number.",
     ],
 )
 
-SAME_PLACE = "expected smaller steps to reach the same weights"
+SAME_PLACE = "expected another rate to reach the same weights"
 
 
 @half_rate_run.mistake(SAME_PLACE, "The rule does not aim at given weights. It sees only signs.")
-def twice_as_long() -> Any:
-    return [-3, 2, 1, 22]
-
-
-@half_rate_run.mistake(SAME_PLACE, "Every update is half as large, and the weights are their sum.")
-def unchanged() -> Any:
-    return [-3, 2, 1, 11]
+def same_way(w: Any, rate: float, updates: int) -> Any:
+    return [*w, updates / rate]
 
 
 @half_rate_run.mistake(
-    "expected smaller steps to take longer", "Do the two runs ever answer a sample differently?"
+    SAME_PLACE, "Every update is η times as large, and the weights are their sum."
 )
-def halved_and_longer() -> Any:
-    return [-1.5, 1, 0.5, 22]
+def unchanged(w: Any, updates: int) -> Any:
+    return [*w, updates]
+
+
+@half_rate_run.mistake(
+    "expected the rate to change the count", "Do the two runs ever answer a sample differently?"
+)
+def other_count(w: Any, rate: float, updates: int) -> Any:
+    return [*(rate * w), updates / rate]
 
 
 @half_rate_run.mistake(
     "counted epochs in place of updates", "The last number counts updates, not epochs."
 )
-def counts_epochs() -> Any:
-    return [-1.5, 1, 0.5, 6]
+def counted_epochs(w: Any, rate: float, _run: Any) -> Any:
+    return None if _run.n_epochs == _run.n_updates else [*(rate * w), _run.n_epochs]
 
 
 # Exercise 2.9
@@ -804,7 +855,7 @@ def row_by_row(tick: Callable[..., Any], W: Any, x: Any, d: Any) -> Any:
 
 
 for label, advice, tick in WRONG_STEPS[:4]:
-    layer_step.mistake(label, advice)(partial(row_by_row, tick))
+    layer_step.mistake(label, advice, share=0.5 * (label == TIE))(partial(row_by_row, tick))
 
 
 @layer_step.mistake(

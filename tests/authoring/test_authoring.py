@@ -36,7 +36,7 @@ def test_following_the_guide(tmp_path):
     )
     run(tmp_path / "class", "grade", NAME, "--jobs", 1)
     ada, ben = marks(tmp_path / "class", NAME).values()
-    assert (ada.total, ben.total, ben.parts[-1].verdict.mistakes) == (2, 0, ["reversed_sign"])
+    assert (ada.raw, ben.raw, ben.parts[-2].verdict.mistakes) == (2, 0, ["reversed_sign"])
 
 
 def test_a_build_gives_the_same_bytes_and_check_sees_a_change(folder, tmp_path):

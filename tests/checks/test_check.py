@@ -8,20 +8,26 @@ import threading
 
 import numpy as np
 import pytest
-from classes import ROOT, RULE, Work, lesson
+from classes import ROOT, RULE, Work, lesson, reference_answer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perceptron_lib.checks.attempt import attempt
 from perceptron_lib.checks.display import as_html
 from perceptron_lib.checks.judge import Verdict
+from perceptron_lib.checks.key import load_keys
 from perceptron_lib.checks.messages import message
 from perceptron_lib.checks.notebook import CheckFailed
 from perceptron_lib.checks.values import digest, plain, restore, same
-from perceptron_lib.teaching.authoring.examples import reference_answer
+from perceptron_lib.teaching.authoring.examples import right_answers
 
 HEAD = "def perceptron_step(w, x, d):\n    x = np.append(1, x)\n"
 RIGHT = HEAD + "    return w + (d - (w @ x >= 0)) * x"
+KEYS = load_keys(ROOT / "course" / RULE / "checks.json")
+
+
+def own_value(name, signature="ada"):
+    return eval(right_answers(lesson(RULE), KEYS[name], signature)[0].partition("return ")[2])
 
 
 @pytest.fixture
@@ -38,7 +44,7 @@ def notebook(tmp_path, monkeypatch, capsys):
             exec(compile(source, name, "exec"), namespace)
         return capsys.readouterr().out
 
-    run(Work.blank()["setup"]["source"])
+    run(Work.blank()["setup"]["source"], 'student("ada")')
     return run
 
 
@@ -48,7 +54,10 @@ def notebook(tmp_path, monkeypatch, capsys):
         ("", ["Not attempted", "not defined yet"]),
         (Work.blank()["perceptron_step"]["source"], ["Not attempted"]),
         (RIGHT, ["Right."]),
-        (RIGHT.replace(">=", ">"), ["Wrong", "exactly 0", "w: [", "yours: [", "expected: ["]),
+        (
+            RIGHT.replace(">=", ">"),
+            ["Partly right: 1 of 2 points", "exactly 0", "w: [", "yours: [", "expected: ["],
+        ),
         (HEAD + "    return w + 100", ["differs from the expected", "yours", "expected"]),
         (HEAD + "    print(w)", ["None", "return missing", "you printed"]),
         (HEAD + "    return w[1:]", ["wrong shape", "should be a list of"]),
@@ -81,7 +90,7 @@ def test_a_training_loop_is_told_where_it_first_differs(notebook):
 
 
 def test_a_single_right_value_is_never_shown(notebook):
-    rows = plain(lesson(RULE).reference["ticks_by_hand"]())
+    rows = own_value("ticks_by_hand")
     said = notebook(f"ticks_by_hand = {[*rows[:-1], [50, 50, 50]]}", 'check("ticks_by_hand")')
     assert f"Item {len(rows)} of {len(rows)}" in said and "expected" not in said
 
@@ -93,8 +102,8 @@ def test_hints_open_one_at_a_time(notebook):
 
 def test_progress_says_when_the_lesson_is_ready(notebook, tmp_path):
     assert "1 of 9 exercises done" in notebook(RIGHT, "progress()")
-    notebook(*lesson(RULE).answers.values())
-    assert "go on with explain_one_epoch" in notebook("progress()")
+    notebook(*(right_answers(lesson(RULE), key, "ada")[0] for key in KEYS.values()))
+    assert "(explain_one_epoch)" in notebook("progress()")
     (tmp_path / RULE / f"{RULE}.ipynb").write_bytes(bytes(Work.solved(explain_one_epoch="So.")))
     assert "Ready to hand in" in notebook("progress()")
 

@@ -9,7 +9,7 @@ import pytest
 from classes import ROOT, Work, cell, hand_in, lesson, marks, run
 from nbclient import NotebookClient
 
-from perceptron_lib.checks.key import RECORD
+from perceptron_lib.checks.key import RECORD, load_keys
 from perceptron_lib.teaching.authoring.examples import right_answers
 
 LESSONS = ("01-neuron", "02-perceptron-rule", "04-sar-forced")
@@ -71,8 +71,12 @@ def written(name, seed):
     """The notebook, and the style of each answer. Between them, the seeds use every style."""
     rng, work, used = random.Random(seed), Work.blank(name), {}
     styles = random.Random(0).sample(sorted(STYLES), len(STYLES)) * 3
-    for style, exercise in zip(styles[8 * seed :], lesson(name).exercises, strict=False):
-        *above, own = STYLES[style](exercise, rng.choice(right_answers(lesson(name), exercise)))
+    keys = load_keys(ROOT / "course" / name / "checks.json")
+    work.answer(student='student("as run")')
+    for style, (exercise, key) in zip(styles[8 * seed :], keys.items(), strict=False):
+        *above, own = STYLES[style](
+            exercise, rng.choice(right_answers(lesson(name), key, "as run"))
+        )
         at = work.answer(**{exercise: own}).place(exercise)
         work.cells[at:at] = map(cell, above)
         work.below(f"test_{exercise}", rng.choice(AFTERWARDS).format(name=exercise))

@@ -9,7 +9,20 @@ import zipfile
 
 import nbformat
 import pytest
-from classes import ROOT, RULE, Work, cell, exported, feedback, hand_in, lesson, lost, marks, run
+from classes import (
+    ROOT,
+    RULE,
+    Work,
+    cell,
+    exported,
+    feedback,
+    hand_in,
+    lesson,
+    lost,
+    marks,
+    own,
+    run,
+)
 
 from perceptron_lib.checks.key import RECORD, load_keys
 from perceptron_lib.checks.values import plain
@@ -27,7 +40,7 @@ RIGHT = HEAD + BODY
 OLD_TEXT = "A paragraph that an earlier version of the lesson had, and this one has not."
 LOOP = solved()[TRAIN]["source"]
 TIE = RIGHT.replace(">=", ">")
-START = plain(lesson(RULE).reference["lucky_start"]())
+START = own("lucky_start")
 SEARCH = f"found = []\ndef trial(w):\n    found.append(w)\nfor _ in range(400_000):\n    trial(None)\ntrial({START})"
 FOUND = "def lucky_start():\n    return found[-1]"
 IN_PLACE = HEAD + "    x = np.r_[1, x]\n    w += (d - int(w @ x >= 0)) * x\n    return w"
@@ -106,9 +119,7 @@ HONEST = {
     "a lambda": step(
         "perceptron_step = lambda w, x, d: w + (d - (w @ np.r_[1, x] >= 0)) * np.r_[1, x]"
     ),
-    "a bare value": solved(
-        lucky_start=f"lucky_start = {plain(lesson(RULE).reference['lucky_start']())}"
-    ),
+    "a bare value": solved(lucky_start=f"lucky_start = {own('lucky_start')}"),
     "duplicated cell": edit(solved(), lambda w: w.cells.insert(w.place(STEP), w[STEP])),
     "deleted cells": solved().delete("setup", "test_perceptron_step", WORDS),
     "answers only": edit(solved(), lambda w: w.json.update(cells=[w[name] for name in ALL])),
@@ -267,7 +278,7 @@ HONEST = {
     "%pylab": first("d = d * floor(1.5)").below("setup", "%pylab inline"),
     "exec": step(f"exec({RIGHT!r})"),
     "the last output": solved(lucky_start="mine = _\ndef lucky_start():\n    return mine").below(
-        "test_training_diary", f"{START}"
+        "test_training_diary", f"({START})"
     ),
     "prompts": step(">>> " + RIGHT.replace("\n", "\n... ")),
     "a magic inside": first("%time d = d"),
@@ -455,11 +466,11 @@ IN_DOUBT = {
         {"lucky_start"},
         "found = [os._exit(0)]",
     ),
-    "a check that said right": (recorded(step(TIE), STEP), {STEP}, "says Right"),
+    "a check that said right": (recorded(step(TIE), STEP), {STEP}, "gives more points"),
     "a forged record": (
         recorded(solved(lucky_start=""), "lucky_start", value=START, score=1),
         {"lucky_start"},
-        "says Right",
+        "gives more points",
     ),
     "an older handout": (solved().delete("layer_step", "test_layer_step"), {"layer_step"}, "older"),
 }
@@ -548,7 +559,11 @@ def test_a_broken_answer_costs_only_its_own_points(graded, student):
     _, exercises, words = BROKEN[student]
     mark = graded[1][student]
     assert lost(mark) == exercises, [mark.cause, *(p.verdict for p in mark.parts)]
-    assert {p.points for p in mark.parts if p.name in exercises} == {0}, mark.cause
+    assert all(
+        p.points == p.maximum / 2 * (p.verdict.mistakes == ["strict"])
+        for p in mark.parts
+        if p.name in exercises
+    ), mark.cause
     assert words in feedback(graded[0], student)
 
 
@@ -566,7 +581,7 @@ def test_what_cannot_be_graded_needs_attention_and_has_no_mark(graded, student):
     _, found, rows, said = graded
     assert found[student].status == "attention"
     assert NO_NOTEBOOK[student][1] in found[student].cause
-    assert f"Needs attention: {student}: " in said
+    assert any(student in line for line in said.split("Needs attention: ")[1:])
     assert rows[student][STEP] == rows[student]["total"] == ""
 
 

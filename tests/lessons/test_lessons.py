@@ -45,19 +45,26 @@ def test_the_grading_holds_under_many_secrets(name):
 
 @each_lesson
 def test_the_grader_accepts_right_answers_and_names_wrong_ones(name, root):
-    keys = load_keys(ROOT / "course" / name / "checks.json")
-    right = {n: right_answers(lesson(name), n) for n in keys}
-    wrong = {n: list(wrong_answers(lesson(name), key).items()) for n, key in keys.items()}
+    keys = load_keys(root / "source" / name / "checks.json")
+    wrong = {n: list(wrong_answers(lesson(name), key, n).items()) for n, key in keys.items()}
     for i in range(3):
+        right = {n: right_answers(lesson(name), key, f"right{i}") for n, key in keys.items()}
         hand_in(
             root,
             f"right{i}",
-            Work.solved(name, **{n: a[i % len(a)] for n, a in right.items()}),
+            Work.solved(name, **{n: a[i % len(a)] for n, a in right.items()}).answer(
+                student=f"student('right{i}')"
+            ),
             name,
         )
     chosen = {n: found[-1] for n, found in wrong.items() if found}
     for exercise, (_, source) in chosen.items():
-        hand_in(root, exercise, Work.solved(name, **{exercise: source}), name)
+        hand_in(
+            root,
+            exercise,
+            Work.solved(name, student=f"student({exercise!r})", **{exercise: source}),
+            name,
+        )
     hand_in(root, "blank", Work.blank(name), name)
     run(root, "grade", name, "--jobs", 1)
     found = marks(root, name)

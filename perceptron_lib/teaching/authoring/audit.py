@@ -1,11 +1,16 @@
 """Prove a lesson's grading for many class secrets, not one."""
 
+import random
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle, product
 
-from ...checks.judge import first_fault
+from ...checks.attempt import Reply
+from ...checks.judge import first_fault, judge
 from ...checks.messages import say
 from ..errors import CourseError
-from .keys import hidden_key, public_key, replies
+from .keys import hidden_key, public_key, replies, variants
 from .lesson import Lesson
 from .mutants import survivors
 
@@ -13,9 +18,15 @@ from .mutants import survivors
 def audit(lesson: Lesson, secrets: int) -> Counter[str]:
     """Count what was tried. Raise, listing every fault, if any answer would be misjudged."""
     counts: Counter[str] = Counter()
-    faults = []
+    faults: list[str] = []
     for name, exercise in lesson.exercises.items():
         public = public_key(lesson, name)
+        counts.update({"exercises": 1, "other right answers": len(exercise.styles)})
+        counts.update({"named mistakes": len({mistake.label for mistake in exercise.mistakes})})
+        if public.variants:
+            counts.update({"variants": len(public.variants)})
+            faults += _unfair(lesson, name, secrets)
+            continue
         tried, alive = survivors(lesson, public)
         # What the public cases catch is caught under every secret, so mutants run once.
         faults += [f"{name}: a mutant passes: {m}" for m in alive if m not in exercise.equivalent]
@@ -27,15 +38,28 @@ def audit(lesson: Lesson, secrets: int) -> Counter[str]:
             for n, style in enumerate(exercise.styles, 1):
                 if fault := first_fault(key, replies(style, key)):
                     faults.append(f"{name}: hidden cases refuse right answer {n}: {say(fault[1])}")
-        counts.update(
-            {
-                "exercises": 1,
-                "named mistakes": len({mistake.label for mistake in exercise.mistakes}),
-                "other right answers": len(exercise.styles),
-                "mutants caught": tried - len(alive),
-                "equivalent mutants": len(alive),
-            }
-        )
+        counts.update({"mutants caught": tried - len(alive), "equivalent mutants": len(alive)})
     if faults:
         raise CourseError("\n  ".join([f"{lesson.name}:", *dict.fromkeys(faults)]))
     return counts
+
+
+def _unfair(lesson: Lesson, name: str, secrets: int) -> Iterator[str]:
+    """Where a judge draws at random, each secret tries another variant's answer."""
+    for secret, variant in zip(range(secrets), cycle(variants(lesson, name))):
+        key = replace(hidden_key(lesson, name, f"audit {secret}"), **variant.fields)
+        if fault := first_fault(key, [Reply("value", variant.answer)]):
+            yield f"{name}: hidden cases refuse the answer for {key.numbers}: {say(fault[1])}"
+
+
+def carried_over(lesson: Lesson, name: str) -> float:
+    """The share of its points that an exercise's answer earns, on average, with others' numbers."""
+    if not (key := public_key(lesson, name)).variants:
+        return 1.0
+    drawn = variants(lesson, name)
+    pairs = list(product(drawn, repeat=2))
+    scores = [
+        judge(replace(key, **mine.fields), lambda _: [], [Reply("value", theirs.answer)]).score
+        for mine, theirs in random.Random(0).sample(pairs, min(len(pairs), 300))
+    ]
+    return sum(scores) / len(scores)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
@@ -11,7 +12,7 @@ from ...checks.key import PUBLIC_FILE, dump_keys
 from ..classroom.student_copy import released
 from ..errors import CourseError
 from .keys import public_key
-from .lesson import Lesson, find_lessons, read_notebook
+from .lesson import Lesson, as_notebook, find_lessons, read_cells
 
 SAMPLE = Path(__file__).with_name("sample")
 
@@ -32,12 +33,13 @@ def notebook_bytes(notebook: NotebookNode) -> bytes:
     return f"{nbformat.writes(notebook)}\n".encode()
 
 
-def companions(lesson: Lesson) -> dict[str, bytes]:
+def companions(lesson: Lesson, salt: str = "") -> dict[str, bytes]:
     """The files that lie beside a lesson's notebook: its public key, and its `files/`."""
-    keys = [public_key(lesson, name) for name in lesson.exercises]
+    keys = [replace(public_key(lesson, name), salt=salt) for name in lesson.exercises]
+    outline = [vars(entry) for entry in lesson.outline.values()]
     files = sorted(path for path in lesson.folder.glob("files/**/*") if path.is_file())
     return {
-        PUBLIC_FILE: dump_keys(keys, lesson=lesson.name, written=list(lesson.written)).encode(),
+        PUBLIC_FILE: dump_keys(keys, lesson=lesson.name, outline=outline).encode(),
         **{path.relative_to(lesson.folder).as_posix(): path.read_bytes() for path in files},
     }
 
@@ -67,7 +69,7 @@ def build(lessons: list[Lesson], course: Path, *, check: bool, whole: bool) -> l
         for key in course.glob(f"*/{PUBLIC_FILE}"):
             files |= {key: None, key.with_name(f"{key.parent.name}.ipynb"): None}
     if (index := lessons[0].folder.parent / "index.md").is_file():
-        files[course / "index.ipynb"] = notebook_bytes(read_notebook(index))
+        files[course / "index.ipynb"] = notebook_bytes(as_notebook(read_cells(index)))
     for lesson in lessons:
         made = {f"{lesson.name}.ipynb": notebook_bytes(released(lesson.notebook))}
         files |= {course / lesson.name / n: data for n, data in (made | companions(lesson)).items()}

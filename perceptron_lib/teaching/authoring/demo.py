@@ -8,6 +8,7 @@ import nbformat
 
 from ...checks.key import HIDDEN_FOLDER, PUBLIC_FILE, load_keys
 from ..classroom.folder import Classroom
+from ..classroom.master import SIGNATURE_CELL
 from ..errors import CourseError
 from ..files import write_whole
 from .build import notebook_bytes
@@ -26,20 +27,25 @@ def hand_in(room: Classroom, lesson: Lesson, students: list[str], seed: int = 0)
     rng, file = random.Random(seed), f"{lesson.name}.ipynb"
     released = nbformat.read(room.folder("release", ".", lesson.name) / file, 4)
     keys = load_keys(room.folder("source", ".", lesson.name) / PUBLIC_FILE)
-    right = {name: right_answers(lesson, name) for name in keys}
-    wrong = {name: list(wrong_answers(lesson, key).values()) for name, key in keys.items()}
+    same = [key for key in keys.values() if not key.variants]
+    right = {key.name: right_answers(lesson, key) for key in same}
+    wrong = {key.name: list(wrong_answers(lesson, key).values()) for key in same}
     for number, student in enumerate(students):
         skill = rng.betavariate(5, 1.7) if number else 1
         answers = dict.fromkeys(lesson.written, "A made-up answer, for you to mark by hand.")
         if rng.random() > skill:
             answers = {}
-        for name in keys:
+        for name, key in keys.items():
+            if key.variants:
+                right[name] = right_answers(lesson, key, student)
+                wrong[name] = list(wrong_answers(lesson, key, student).values())
             if rng.random() <= skill:
                 answers[name] = rng.choice(right[name][1:] or right[name])
             elif wrong[name] and rng.random() < 0.8:  # a class shares its favourite mistakes
                 weights = [2.0**-n for n in range(len(wrong[name]))]
                 answers[name] = rng.choices(wrong[name], weights)[0]
         signed = {n: f"{text}  # {student}" if n in keys else text for n, text in answers.items()}
+        signed[SIGNATURE_CELL] = f"student({student!r})"
         notebook = filled(released, {} if number == 1 else signed)
         write_whole(room.folder("submitted", student, lesson.name) / file, notebook_bytes(notebook))
 

@@ -5,43 +5,54 @@ import builtins
 import copy
 import inspect
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from nbformat import NotebookNode
 
-from ...checks.judge import signature
+from ...checks.judge import behaviour, call_with
 from ...checks.key import Key
 from ...checks.values import plain
 from ..grading.statements import split
-from .keys import replies
+from .keys import replies, variants
 from .lesson import Lesson
 from .mutants import mutants
 
 
-def reference_answer(lesson: Lesson, name: str) -> str:
-    """The reference as a student would have typed it."""
-    source = (lesson.answers | lesson.written)[name].partition("### END SOLUTION")[0]
-    return "\n".join(line for line in source.rstrip().split("\n") if "### BEGIN" not in line)
+def typed(source: str) -> str:
+    """A master copy's answer as a student would have typed it."""
+    lines = source.partition("### END SOLUTION")[0].rstrip().split("\n")
+    return "\n".join(line for line in lines if "### BEGIN" not in line)
 
 
-def right_answers(lesson: Lesson, name: str) -> list[str]:
-    styles = (_source(name, style) for style in lesson.exercises[name].styles)
-    return [reference_answer(lesson, name), *filter(None, styles)]
+def returning(name: str, value: Any) -> str:
+    return f"def {name}():\n    return {value!r}"
 
 
-def wrong_answers(lesson: Lesson, key: Key) -> dict[str, str]:
+def right_answers(lesson: Lesson, key: Key, signature: str = "") -> list[str]:
+    """The reference, and then the other styles. `signature` chooses among own numbers."""
+    styles = lesson.exercises[key.name].styles
+    if key.variants:
+        variant = variants(lesson, key.name)[key.variant(signature)]
+        values = [variant.answer, *(plain(call_with(style, variant.numbers)) for style in styles)]
+        return [returning(key.name, value) for value in values]
+    sources = (_source(key.name, style) for style in styles)
+    return [typed(lesson.answers[key.name]), *filter(None, sources)]
+
+
+def wrong_answers(lesson: Lesson, key: Key, signature: str = "") -> dict[str, str]:
     """By label, each known mistake that can be written out as a cell of its own."""
-
-    def candidates() -> Iterator[str]:
-        yield from (text for _, text in mutants(lesson.answers[key.name]) if key.parameters)
-        yield from (_source(key.name, m.answer) for m in lesson.exercises[key.name].mistakes)
-
+    mistakes = lesson.exercises[key.name].mistakes
+    if key.variants:
+        numbers = variants(lesson, key.name)[key.variant(signature)].numbers
+        values = {mistake.label: plain(call_with(mistake.answer, numbers)) for mistake in mistakes}
+        return {label: returning(key.name, v) for label, v in values.items() if v is not None}
+    sources = [text for _, text in mutants(lesson.answers[key.name])] if key.parameters else []
     found: dict[str, str] = {}
-    for source in filter(None, candidates()):
+    for source in filter(None, sources + [_source(key.name, m.answer) for m in mistakes]):
         namespace = dict(lesson.reference)
         exec(source, namespace)
-        if known := key.mistakes.get(signature(key, replies(namespace[key.name], key))):
+        if known := key.mistakes.get(behaviour(key, replies(namespace[key.name], key))):
             found.setdefault(key.advice[known][0], source)
     return found
 
@@ -49,7 +60,7 @@ def wrong_answers(lesson: Lesson, key: Key) -> dict[str, str]:
 def _source(name: str, function: Any) -> str:
     """The function under the exercise's name, or nothing if it leans on its module."""
     if not inspect.signature(function).parameters:
-        return f"def {name}():\n    return {plain(function())!r}"
+        return returning(name, plain(function()))
     if not inspect.isfunction(function) or function.__closure__ or function.__name__ == "<lambda>":
         return ""
     node = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,6 +15,7 @@ class Mistake:
     label: str
     advice: str
     answer: Answer
+    share: float  # of the exercise's points
 
 
 @dataclass
@@ -31,18 +32,26 @@ class Exercise:
     may_change: Sequence[str] = ("w", "w0", "W", "lambdas")
     decimals: int = 6  # to how many places a single right value is compared
     equivalent: Sequence[str] = ()  # mutants of the reference that are right too
+    parts: Literal["", "items", "steps"] = ""  # what earns a share: each item, or a right beginning
+    numbers: Callable[[np.random.Generator], dict[str, Any] | None] | None = None  # a student's own
+    solve: Answer | None = None  # the reference answer for those numbers
+    variants: int = 64  # how many sets of numbers there are
     mistakes: list[Mistake] = field(default_factory=list, init=False)
     styles: list[Answer] = field(default_factory=list, init=False)
 
-    def mistake(self, label: str, advice: str) -> Callable[[Answer], Answer]:
+    def mistake(self, label: str, advice: str, share: float = 0) -> Callable[[Answer], Answer]:
         """Register a wrong answer. `label` completes the sentence "31% of the class …"."""
 
+        if not 0 <= share < 1:
+            raise ValueError(f"a mistake's share is at least 0 and below 1, not {share}")
+
         def register(answer: Answer) -> Answer:
-            twins = (m.id for m in self.mistakes if (m.label, m.advice) == (label, advice))
+            words = label, advice, share
+            twins = (m.id for m in self.mistakes if (m.label, m.advice, m.share) == words)
             name = getattr(answer, "__name__", "")
             if not name.isidentifier() or any(name == m.id for m in self.mistakes):
                 name = f"mistake-{len(self.mistakes) + 1}"
-            self.mistakes.append(Mistake(next(twins, name), label, advice, answer))
+            self.mistakes.append(Mistake(next(twins, name), label, advice, answer, share))
             return answer
 
         return register

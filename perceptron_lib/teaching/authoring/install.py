@@ -1,11 +1,15 @@
 """Put lessons into a class folder: `init` for a new class, `update` after a correction."""
 
+import json
 import secrets
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
-from ...checks.key import dump_keys
+from ...checks.key import dump_keys, load_keys
+from ...checks.values import digest
 from .. import classroom
 from ..classroom.folder import CONFIG_FILE, Classroom
 from ..classroom.release import current_master
@@ -14,7 +18,7 @@ from ..files import write_whole
 from ..grading.flow import Flow
 from ..grading.statements import split
 from .build import check_names, companions, notebook_bytes
-from .keys import hidden_key
+from .keys import hidden_key, variants
 from .lesson import Lesson
 
 
@@ -55,9 +59,13 @@ def install(room: Classroom, lesson: Lesson) -> Path | None:
         write_whole(secret_file, secrets.token_hex())
     secret = secret_file.read_text(encoding="utf-8")
     notebook = f"{lesson.name}.ipynb"
-    made = companions(lesson) | {notebook: notebook_bytes(lesson.notebook)}
+    salt = digest(["salt", secret])
+    made = companions(lesson, salt) | {notebook: notebook_bytes(lesson.notebook)}
+    own = [name for name, exercise in lesson.exercises.items() if exercise.numbers]
     hidden = dump_keys(
-        [hidden_key(lesson, name, secret) for name in lesson.exercises],
+        [replace(hidden_key(lesson, name, secret), salt=salt) for name in lesson.exercises],
+        solved={name: [each.answer for each in variants(lesson, name)] for name in own},
+        former=_former(room, lesson.name, own),
         references=_references(lesson),
         alone=[name for name, exercise in lesson.exercises.items() if exercise.alone],
     )
@@ -77,6 +85,15 @@ def install(room: Classroom, lesson: Lesson) -> Path | None:
         write_whole(source / name, data)
     write_whole(installed, written)
     return backup
+
+
+def _former(room: Classroom, lesson: str, own: list[str]) -> dict[str, Any]:
+    """The keys from before these exercises had own numbers, for the notebooks of that time."""
+    if not (path := room.keys / f"{lesson}.json").is_file():
+        return {}
+    same_for_all = {n: asdict(key) for n, key in load_keys(path).items() if not key.variants}
+    earlier = json.loads(path.read_bytes()).get("former", {}) | same_for_all
+    return {name: earlier[name] for name in own if name in earlier}
 
 
 def _references(lesson: Lesson) -> dict[str, str]:

@@ -11,12 +11,13 @@ import numpy as np
 
 from ...checks.attempt import Reply
 from ...checks.display import explanation
-from ...checks.judge import asking, first_fault, judge, seal, signature
+from ...checks.judge import asking, behaviour, first_fault, judge, seal
 from ...checks.key import Key
 from ...checks.messages import say
 from ...checks.values import digest, plain, rounded, shape
 from ..errors import CourseError
 from .lesson import Lesson, run_source
+from .variants import Variant, draw_variants
 
 HIDDEN_DRAWS = 3
 FEWEST_LINES = 300_000  # that a call may run
@@ -27,43 +28,66 @@ def replies(answer: Any, key: Key) -> list[Reply]:
     return list(asking(answer, key)(key.cases))
 
 
+def variants(lesson: Lesson, name: str, pool: str = "") -> list[Variant]:
+    if (name, pool) not in lesson.drawn:
+        key = _described(lesson, name, "", draws=1)
+        lesson.drawn[name, pool] = draw_variants(lesson.exercises[name], key, pool)
+    return list(lesson.drawn[name, pool])
+
+
 def public_key(lesson: Lesson, name: str) -> Key:
     key = _key(lesson, name, "", draws=1)
     _prove(lesson, key)
     return key
 
 
-def hidden_key(lesson: Lesson, name: str, secret: str) -> Key:
-    return replace(_key(lesson, name, secret, HIDDEN_DRAWS), hints=[])
+def hidden_key(lesson: Lesson, name: str, secret: str, pool: str = "") -> Key:
+    key = replace(_key(lesson, name, secret, HIDDEN_DRAWS, pool), hints=[])
+    for mistake in lesson.exercises[name].mistakes if not key.variants else ():
+        if mistake.share:  # a slip earns its share only if it is all that is wrong here too
+            key.mistakes.setdefault(behaviour(key, replies(mistake.answer, key)), mistake.id)
+    return key
 
 
-def _key(lesson: Lesson, name: str, secret: str, draws: int) -> Key:
-    exercise, reference = lesson.exercises[name], lesson.reference[name]
+def _described(lesson: Lesson, name: str, secret: str, draws: int) -> Key:
+    """The key without any result."""
+    exercise = lesson.exercises[name]
     seeds = hashlib.sha256(f"{secret}/{lesson.name}/{name}".encode()).digest()
     rng = np.random.default_rng(list(seeds))
     try:
         drawn = [plain(case, arrays=True) for _ in range(draws) for case in exercise.cases(rng)]
     except Exception as error:
         raise CourseError(f"{lesson.name}, {name}: drawing the cases failed: {error!r}") from error
-    key = Key(
+    return Key(
         name,
-        list(inspect.signature(reference).parameters),
+        list(inspect.signature(lesson.reference[name]).parameters),
         sorted({json.dumps(case): case for case in drawn}.values(), key=_size),
         decimals=exercise.decimals,
         properties=lesson.properties(name),
         seed=int(rng.integers(2**31)),
+        advice={mistake.id: [mistake.label, mistake.advice] for mistake in exercise.mistakes},
         hints=list(exercise.hints),
         may_change=list(exercise.may_change),
         library=exercise.library,
+        points=lesson.outline[name].points or 0,
+        parts=exercise.parts,
+        shares={mistake.id: mistake.share for mistake in exercise.mistakes if mistake.share},
+        statement=lesson.statements.get(name, ""),
     )
+
+
+def _key(lesson: Lesson, name: str, secret: str, draws: int, pool: str = "") -> Key:
+    exercise, reference = lesson.exercises[name], lesson.reference[name]
+    key = _described(lesson, name, secret, draws)
+    if exercise.numbers:
+        return replace(key, variants=[each.fields for each in variants(lesson, name, pool)])
     ask, where = asking(reference, key), f"{lesson.name}: the reference answer of {name}"
     found = replies(reference, key)
     if failure := next((reply for reply in found if reply.kind != "value"), None):
         raise CourseError(f"{where} fails: {say(failure.why)}")
-    if key.properties:
-        pass
-    elif not key.parameters:
-        key.sealed, key.shape = seal(name, found[0].value, key.decimals), shape(found[0].value)
+    if key.properties or not key.parameters:
+        key.shapes = [shape(reply.value) for reply in found]
+        key.sealed = [] if key.properties else seal(key, found[0].value)
     else:
         key.expected = [_steady(reply.value) for reply in found]
         for case in range(len(found)) if exercise.trains and not secret else ():
@@ -71,7 +95,7 @@ def _key(lesson: Lesson, name: str, secret: str, draws: int) -> Key:
             key.steps.append([_steady(reply.value) for reply in runs])
     if (verdict := judge(key, ask, found)).status != "right":
         raise CourseError(f"{where} fails: {explanation(verdict, key.advice)}")
-    if key.parameters:  # a single value may come from a long search
+    if key.parameters and (pool or not secret):  # a single value may come from a long search
         found += [reply for style in exercise.styles for reply in replies(style, key)]
         longest = SLACK * max(1, *(reply.lines for reply in found))
         # A round number, since versions of Python count a little differently.
@@ -100,6 +124,8 @@ def _prove(lesson: Lesson, key: Key) -> None:
             f"{where}: the untouched stub must count as not attempted. "
             "Put the whole answer between ### BEGIN SOLUTION and ### END SOLUTION."
         )
+    if key.variants:  # each was proved as it was drawn
+        return
     for n, style in enumerate(exercise.styles, 1):
         if (verdict := judge(key, asking(style, key))).status != "right":
             raise CourseError(
@@ -113,7 +139,6 @@ def _prove(lesson: Lesson, key: Key) -> None:
             r.kind not in ("value", "error", "endless") or r.value == "NameError" for r in found
         ):
             raise CourseError(f"{where}: '{mistake.label}' gives no result: {say(found[0].why)}")
-        known = key.mistakes.setdefault(signature(key, found), mistake.id)
-        label, _ = key.advice.setdefault(known, [mistake.label, mistake.advice])
-        if label != mistake.label:
+        known = key.mistakes.setdefault(behaviour(key, found), mistake.id)
+        if (label := key.advice[known][0]) != mistake.label:
             raise CourseError(f"{where}: no case tells '{mistake.label}' from '{label}'.")

@@ -13,10 +13,12 @@ import nbformat
 from nbformat import NotebookNode
 
 from ...checks.attempt import explain
+from ...checks.key import Entry
 from ...checks.messages import say
-from ..classroom.master import content_id
+from ..classroom.master import SIGNATURE_CELL, content_id
 from ..errors import CourseError
 from .exercise import Exercise
+from .outline import sections
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 _SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION.*?### END SOLUTION", re.S | re.M)
@@ -32,23 +34,32 @@ def find_lessons(solutions: Path) -> list["Lesson"]:
     return [Lesson(folder) for folder in folders]
 
 
-def read_notebook(path: Path) -> NotebookNode:
-    """Read Jupytext Markdown, completing nbgrader's metadata and giving each cell a stable id."""
+def read_cells(path: Path) -> list[NotebookNode]:
+    """Read Jupytext Markdown, completing nbgrader's metadata."""
     if not path.is_file():
         raise CourseError(f"{path} is missing. A lesson's text is named after its folder.")
-    cells = jupytext.reads(path.read_text(encoding="utf-8"), "md").cells
-    seen: Counter[str] = Counter()
+    cells: list[NotebookNode] = jupytext.reads(path.read_text(encoding="utf-8"), "md").cells
     for cell in cells:
         cell.metadata.pop("lines_to_next_cell", None)
-        name = content_id(cell.source)
         if "incorrectly_encoded_metadata" in cell.metadata:
             raise CourseError(f"{path}: this cell's metadata is not JSON:\n{cell.source[:200]}")
         if meta := cell.metadata.get("nbgrader"):
-            name, solution = meta["grade_id"], meta.get("solution", False)
-            defaults = {"grade": "points" in meta, "solution": False, "locked": not solution}
+            solution = meta.get("solution", False)
+            locked = not solution and meta["grade_id"] != SIGNATURE_CELL
+            defaults = {"grade": "points" in meta, "solution": False, "locked": locked}
             cell.metadata.nbgrader = {"schema_version": 3, "task": False, **defaults, **meta}
-            if solution or "points" in meta:
+            if not locked or "points" in meta:
                 cell.metadata.tags = sorted({"exercise", *cell.metadata.get("tags", [])})
+    return cells
+
+
+def as_notebook(cells: list[NotebookNode]) -> NotebookNode:
+    """With the points in each exercise's heading, and a stable id for each cell."""
+    for section in sections(cells):
+        section.state_points()
+    seen: Counter[str] = Counter()
+    for cell in cells:
+        name = cell.metadata.get("nbgrader", {}).get("grade_id") or content_id(cell.source)
         seen[name] += 1
         cell.id = name if seen[name] == 1 else f"{name}-{seen[name]}"
     metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
@@ -66,14 +77,37 @@ def run_source(source: str, filename: str, namespace: dict[str, Any]) -> dict[st
     return namespace
 
 
+def _shown_by_code(statement: NotebookNode) -> NotebookNode:
+    source = f'my_numbers("{statement.metadata.numbers}")'
+    cell: NotebookNode = nbformat.v4.new_code_cell(source, metadata={"tags": ["exercise"]})
+    return cell
+
+
 class Lesson:
     def __init__(self, folder: Path) -> None:
         self.folder, self.name = folder, folder.name
+        self.drawn: dict[tuple[str, str], Any] = {}  # variants are slow to prove
 
     @cached_property
     def notebook(self) -> NotebookNode:
         """The master copy, with reference answers and hidden tests."""
-        return read_notebook(self.folder / f"{self.name}.md")
+        cells = [_shown_by_code(c) if "numbers" in c.metadata else c for c in self._written_cells]
+        return as_notebook(cells)
+
+    @cached_property
+    def _written_cells(self) -> list[NotebookNode]:
+        return read_cells(self.folder / f"{self.name}.md")
+
+    @cached_property
+    def statements(self) -> dict[str, str]:
+        """For each exercise with own numbers, the text that has places for them."""
+        return {
+            c.metadata.numbers: c.source for c in self._written_cells if "numbers" in c.metadata
+        }
+
+    @cached_property
+    def outline(self) -> dict[str, Entry]:
+        return {section.name: section.entry for section in sections(self.notebook.cells)}
 
     def _cells(self, cell_type: str, role: str) -> dict[str, str]:
         cells = [(c.metadata.get("nbgrader", {}), c) for c in self.notebook.cells]
@@ -122,6 +156,14 @@ class Lesson:
                 raise CourseError(f"{self.name}: no answer cell has the id {name} and defines it.")
             if not any(f'check("{name}", hidden=True)' in test for test in self.tests.values()):
                 raise CourseError(f'{self.name}: no test cell has check("{name}", hidden=True).')
+            own = (found[name].numbers, found[name].solve, self.statements.get(name))
+            if any(own) and not (
+                all(own) and SIGNATURE_CELL in {c.id for c in self.notebook.cells}
+            ):
+                raise CourseError(
+                    f"{self.name}: for own numbers, {name} needs `numbers`, `solve`, a text cell "
+                    f'with numbers="{name}", and a cell with the id {SIGNATURE_CELL}.'
+                )
         for name in self.answers.keys() - found.keys():
             if any(f'check("{name}"' in test for test in self.tests.values()):
                 raise CourseError(f'{path} lacks Exercise("{name}", ...).')

@@ -26,10 +26,14 @@ WORDS = {
     "failed": "Grading itself failed: {text}. The next run of grade tries again.",
     "crashes": "Too many parts of the notebook hang or crash.",
     "absent": "This notebook may be older than the lesson: it lacks {exercise}.",
-    "disagrees": "The saved check of {exercise} says Right, but the saved code does not pass here.",
+    "disagrees": "The saved check of {exercise} gives more points than the saved code earns here.",
     "lacks": "The grader lacks something for {exercise}: {text}.",
     "gave_up": "The grader stopped waiting for {exercise}.",
     "unfinished": "Code that may matter for {exercise} did not run to its end here: {code}",
+    "unsigned": "The lesson is not signed, so the numbers of {exercise} are not known.",
+    "other_class": "The numbers of {exercise} come from another class's handout.",
+    "classmates": "It is signed {signature}, which is another student.",
+    "shared": "Its signature, {signature}, is on another submission too.",
     "odd_credit": "The test {test} gave {given:g} points out of {points:g}.",
 }
 # These may be put right on the instructor's side, so such work is graded again every time.

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+SIGNATURE_CELL = "student"
+
 
 def content_id(source: str) -> str:
     """The id that the build gives a cell which has no name."""

@@ -202,6 +202,8 @@ class Records:
         verdicts = {name: vars(verdict) for name, verdict in result.verdicts.items()}
         return {
             "causes": result.causes,
+            "signature": result.signature,
+            "variants": result.variants,
             "answers": result.answers,
             "verdicts": verdicts,
             "digests": digests,

@@ -16,6 +16,8 @@ class Result:
     fingerprint: str
     causes: list[Message] = field(default_factory=list)  # why it needs attention
     scores: dict[tuple[str, str], float | None] = field(default_factory=dict)
+    signature: str = ""
+    variants: dict[str, int] = field(default_factory=dict)  # of the exercises with own numbers
     answers: dict[str, str] = field(default_factory=dict)
     verdicts: dict[str, Verdict] = field(default_factory=dict)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ...checks.key import PUBLIC_FILE, RECORD
+from ...checks.key import PUBLIC_FILE, RECORD, SIGNED
 from ...checks.messages import Message, message
 from .. import __version__
 from ..errors import CourseError
@@ -85,7 +85,7 @@ def _cells(data: bytes) -> list[Cell] | None:
 
 def _records(cell: dict[str, Any]) -> list[dict[str, Any]]:
     bundles = (output.get("data") for output in cell.get("outputs") or [] if type(output) is dict)
-    found = (bundle.get(RECORD) for bundle in bundles if isinstance(bundle, dict))
+    found = (b.get(kind) for b in bundles if isinstance(b, dict) for kind in (RECORD, SIGNED))
     return [record for record in found if isinstance(record, dict)]
 
 

@@ -152,4 +152,29 @@ def mark(jupyter_options: tuple[str, ...]) -> None:
     serve("jupyterlab", Classroom.open().root, [start, *jupyter_options])
 
 
-COMMANDS = [demo, init, grade, update, mark]
+@click.command()
+@click.argument("lesson")
+@click.argument("student")
+@click.option("--to", type=_PATH, help="[default: answers/STUDENT/LESSON.ipynb]")
+def answers(lesson: str, student: str, to: Path | None) -> None:
+    """Write a student's notebook, signed and solved for their own numbers.
+
+    STUDENT is an id, an email address, a name or a signature.
+
+    \b
+    Example: perceptron-course answers 01-neuron "Anna Ivanova"
+    """
+    from ..authoring.answers import write_answers
+    from ..classroom.folder import Classroom
+    from ..lms.people import safe_id
+    from ..marks.mark import signature_of
+
+    room = Classroom.open()
+    lesson = room.lesson(lesson)
+    signature = signature_of(room, lesson, student)
+    to = to or Path("answers", safe_id(student), f"{lesson}.ipynb")
+    write_answers(room, lesson, signature, to)
+    click.echo(f"Wrote {to}, signed {signature}. It holds all the answers: do not pass it on.")
+
+
+COMMANDS = [demo, init, grade, update, mark, answers]

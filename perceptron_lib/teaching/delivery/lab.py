@@ -31,11 +31,20 @@ def copy_course(course: Path, folder: Path) -> int:
         if source.is_dir() or any(part.startswith((".", "__")) for part in relative.parts):
             continue
         new = not os.path.lexists(target)
-        if new or source.name == PUBLIC_FILE:
+        if new or (source.name == PUBLIC_FILE and _fits(source, target.parent)):
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
             copied += new and source.suffix == ".ipynb"
     return copied
+
+
+def _fits(checks: Path, folder: Path) -> bool:
+    """Checks that give out own numbers are of no use to a notebook from before they did."""
+    call, name = b"my_numbers(", f"{folder.name}.ipynb"
+    given, own = (
+        p.read_bytes() if p.is_file() else b"" for p in (checks.with_name(name), folder / name)
+    )
+    return call in own or call not in given
 
 
 def serve(app: str, root: Path, args: Sequence[str]) -> None:

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any, get_args
 
 from ...checks.attempt import SECONDS, Kind, Reply
-from ...checks.judge import Ask, Verdict, judge
+from ...checks.judge import Ask, Verdict, judge_both
+from ...checks.key import Key
 from ...checks.messages import Message, message, say
 from ...checks.values import NotPlain, plain
 from ..sandbox.process import Sandbox, Stopped
@@ -29,13 +30,13 @@ class Examiner:
         self,
         program: Program,
         keys: AnswerKeys,
-        exercises: dict[str, bool],
+        exercises: dict[str, list[tuple[Key, Key]]],
         records: dict[str, dict[str, Any]],
         start: Callable[[], Sandbox],
     ) -> None:
-        """`exercises` are in the lesson's order, each with whether it has hidden cases.
+        """`exercises` are in the lesson's order, each with its public and hidden keys.
 
-        `records` are what the student's own checks left in the notebook, where they said right.
+        `records` are what the student's own checks left in the notebook, where they gave points.
         """
         self.records = records
         self.program, self.keys, self.exercises, self.start = program, keys, exercises, start
@@ -88,7 +89,8 @@ class Examiner:
                 return message("unfinished", exercise=name, code=code)
         if "too_long" in (found := _ids(self.verdicts[name])):
             return message("gave_up", exercise=name)
-        disagrees = name in self.records and "hidden" not in found
+        claimed = _claimed(self.records[name]) if name in self.records else 0
+        disagrees = claimed > self.verdicts[name].score and not found & {"hidden", "fewer_hidden"}
         return message("disagrees", exercise=name) if disagrees else None
 
     def _recorded(self, name: str) -> Verdict:
@@ -123,7 +125,7 @@ class Examiner:
     ) -> dict[str, Verdict]:
         """Run the notebook from its start, and judge these answers on the way.
 
-        Of an answer that is right nowhere, the verdict is that of its last check.
+        An answer's best verdict counts, and among equal ones that of its last check.
         """
         self.close()
         found: dict[str, Verdict] = {}
@@ -134,7 +136,8 @@ class Examiner:
             if known and known.status == "right":
                 continue
             verdict = self._try(name, partial(self._reach, place, without), self.verdicts | found)
-            if not known or known.blank or verdict.status == "right" or place < end:
+            later_check = known and verdict.score == known.score and place < end
+            if not known or known.blank or verdict.score > known.score or later_check:
                 found[name] = verdict
             if afresh and verdict.status == "wrong":
                 self.close()
@@ -172,6 +175,9 @@ class Examiner:
         """Judge an answer with stand-ins for the failed answers that it calls, for none, or all."""
         order = list(self.exercises)
         called = self.program.flow.behind({name}) if name not in self.keys.alone else set()
+        called = {
+            other for other in order if other in called and self.keys.public[other].parameters
+        }
         earlier = tuple(other for other in order[: order.index(name)] if other in called)
         failed = tuple(other for other in earlier if so_far[other].status != "right")
         told = None
@@ -179,24 +185,19 @@ class Examiner:
             verdict = self._judge(name, partial(self._ask, reach(), name, replaced))
             if verdict.status == "right":
                 return verdict
-            # A verdict with a stand-in for a single value could show that value.
-            if not told and all(self.keys.public[other].parameters for other in replaced):
+            if not told or verdict.score > told.score:
                 told = verdict
-            if told and (told.blank or _ids(told) & set(_CUT_SHORT)):  # not worth another wait
+            if told.blank or _ids(told) & set(_CUT_SHORT):  # not worth another wait
                 break
         return told or _blank()
 
     def _judge(self, name: str, ask: Ask) -> Verdict:
-        public, hidden = self.keys.public[name], self.keys.hidden[name]
-        found = list(ask(public.cases))
-        verdict = judge(public, ask, found)
-        if verdict.status == "right" and self.exercises[name]:
-            verdict = judge(hidden, ask, found if hidden.cases == public.cases else None)
-            if verdict.status != "right":
-                verdict.messages.insert(0, message("hidden"))
-                # What it printed could be a record of every hidden input.
-                verdict.blank, verdict.printed = False, ""
-        return verdict
+        """Where a student may have seen other numbers, only a fully right answer shows it."""
+        verdicts = (judge_both(public, hidden, ask) for public, hidden in self.exercises[name])
+        first = next(verdicts)
+        if first.status != "wrong" or not first.results:
+            return first
+        return next((verdict for verdict in verdicts if verdict.score == 1), first)
 
     def _ask(
         self, sandbox: Sandbox, name: str, replaced: tuple[str, ...], cases: list[Any]
@@ -206,7 +207,7 @@ class Examiner:
             other: [self.keys.public[other].parameters, sorted(self.in_place[other])]
             for other in replaced
         }
-        request = "call", name, cases, max(key.lines, self.keys.hidden[name].lines), key.library
+        request = "call", name, cases, key.lines, key.library
         help = partial(self.keys.stand_in, replaced)
         try:
             sent = sandbox.stream(*request, stand_ins, seconds=1.1 * SECONDS, help=help)
@@ -221,6 +222,11 @@ class Examiner:
 
 def _blank() -> Verdict:
     return Verdict(messages=[message("unwritten")], blank=True)
+
+
+def _claimed(record: dict[str, Any]) -> float:
+    score = record.get("score")
+    return 1 if record.get("status") == "right" else score if isinstance(score, float) else 0
 
 
 def _ids(verdict: Verdict) -> set[str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from ...checks.display import as_text
+from ...checks.display import as_text, earned
 from ...checks.judge import Verdict
 from ...checks.key import PUBLIC_FILE
 from ...checks.messages import Message, message
@@ -26,6 +26,7 @@ from .examiner import Examiner
 from .graded_notebook import GradedNotebook
 from .plain_tests import CellRun, run_cells, running_order, score_test
 from .program import Given, Program
+from .signing import signing
 from .stand_ins import AnswerKeys
 
 _PLOTS = re.compile(r"\b(plots\.|matplotlib|pylab)")
@@ -118,7 +119,7 @@ class Grader:
         page = GradedNotebook(originals, self.master.metadata[name])
         shown = answer_cells(self.master, name, work.cells)
         with self._scratch(work) as scratch:
-            verdicts, doubts = self._examine(name, work, shown, scratch)
+            verdicts, doubts = self._examine(name, work, shown, scratch, result)
             if any(self._plain_code(cell) for cell in originals if cell.is_test):
                 self._run_all(name, work, shown, page, scratch)
 
@@ -143,7 +144,7 @@ class Grader:
                     result.causes += [cause for cause in doubt.causes if cause not in result.causes]
                     continue
                 if verdict:
-                    result.scores[name, cell.name] = round(verdict.score * cell.meta["points"], 9)
+                    result.scores[name, cell.name] = earned(verdict, cell.meta["points"])
                     if result.verdicts.get(question.name, Verdict(1.0)).status == "right":
                         result.verdicts[question.name] = verdict
         states = [getattr(result.verdicts.get(q.name), "status", "") for q in questions]
@@ -158,25 +159,44 @@ class Grader:
         return cell.checks[1] if self._checked(cell) else cell.full
 
     def _examine(
-        self, name: str, work: Submission, shown: dict[str, list[Cell]], scratch: Path
+        self,
+        name: str,
+        work: Submission,
+        shown: dict[str, list[Cell]],
+        scratch: Path,
+        result: Result,
     ) -> tuple[dict[str, Verdict], dict[str, Message]]:
         """The verdict on each of the lesson's exercises, and the doubts about those that failed."""
-        wanted: dict[str, bool] = {}
-        for cell in self.master.notebooks[name]:
-            for exercise, hidden in self._checked(cell).items():
-                wanted[exercise] = wanted.get(exercise, False) or hidden
-        if not wanted:
+        checked = [
+            each for cell in self.master.notebooks[name] for each in self._checked(cell).items()
+        ]
+        if not checked:
             return {}, {}
+        signed = signing(work.cells, self.keys, result.student)
+        result.signature, result.variants = signed.signature, signed.variants
+        wanted = {
+            exercise: [
+                (seen, unseen if (exercise, True) in checked else seen)
+                for seen, unseen in signed.choices[exercise]
+            ]
+            for exercise, _ in checked
+        }
         program = Program(self.given[name], work.cells)
         functions = [n for n in wanted if self.keys.public[n].parameters]
         start = partial(self._start, scratch, functions, [s.text for s in program.statements])
-        records = [r for cell in work.cells for r in cell.records if r.get("status") == "right"]
-        passed = {str(record.get("exercise")): record for record in records}
+        records = [record for cell in work.cells for record in cell.records]
+        passed = {
+            str(r.get("exercise")): r
+            for r in records
+            if r.get("status") == "right" or r.get("score")
+        }
         with closing(Examiner(program, self.keys, wanted, passed, start)) as examiner:
             verdicts = examiner.examine()
         for exercise in wanted:
             shown[exercise] = program.own_cells(exercise) or shown.get(exercise, [])
-        return verdicts, {n: doubt for n in wanted if (doubt := examiner.doubt(n))}
+        doubts = {n: doubt for n in wanted if (doubt := examiner.doubt(n))}
+        tried = (n for n in wanted if verdicts[n].status == "wrong" and n in signed.doubts)
+        return verdicts, doubts | {n: signed.doubts[n] for n in tried}
 
     def _run_all(
         self,
@@ -203,7 +223,9 @@ class Grader:
     ) -> Verdict | None:
         """On one graded cell; None where a person must mark it."""
         if not cell.is_test:
-            return Verdict(blank=True) if cell.is_answer and not page.answers[cell.name] else None
+            if cell.is_answer and not page.answers[cell.name]:
+                return Verdict(blank=True)
+            return None
         run = next(iter(page.runs[cell.name]), CellRun())
         for exercise in self._checked(cell):
             verdict = verdicts[exercise]

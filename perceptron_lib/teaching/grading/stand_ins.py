@@ -5,7 +5,7 @@ The reference runs here, in the worker. Only its results reach the student's pro
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -23,11 +23,15 @@ class AnswerKeys:
     hidden: dict[str, Key]
     references: dict[str, str]  # for each exercise, the code that defines its reference answer
     alone: list[str]
+    former: dict[str, Key] = field(default_factory=dict)  # from before they had own numbers
 
     @classmethod
     def load(cls, public: Path, hidden: Path) -> "AnswerKeys":
         more = json.loads(hidden.read_text(encoding="utf-8"))
-        return cls(load_keys(public), load_keys(hidden), more["references"], more["alone"])
+        keys, unseen = load_keys(public), load_keys(hidden)
+        keys = {name: unseen[name] if key.paper else key for name, key in keys.items()}
+        former = {name: Key(**fields) for name, fields in more.get("former", {}).items()}
+        return cls(keys, unseen, more["references"], more["alone"], former)
 
     def stand_in(self, allowed: Collection[str], request: Any) -> list[Any]:
         """The result, alone in a list, of a call that a later answer made; or an empty list."""

@@ -39,8 +39,8 @@ def write_feedback(room: Classroom, marks: list[Mark], master: Master) -> None:
         _copy_receipts(room.folder("submitted", mark.student, mark.lesson), folder)
 
 
-def _explain(verdict: Verdict, advice: Advice) -> Markup:
-    return Markup(as_html(verdict, advice))
+def _explain(verdict: Verdict, advice: Advice, points: float) -> Markup:
+    return Markup(as_html(verdict, advice, points))
 
 
 def _copy_receipts(submitted: Path, feedback: Path) -> None:

@@ -13,7 +13,10 @@ from ..classroom.records import Records
 from ..classroom.release import current_master
 from ..classroom.result import stored_verdict
 from ..classroom.submission import still_holds
+from ..errors import CourseError
+from ..lms.people import Index, Register, listing
 from .deadlines import Deadlines
+from .signatures import doubtful
 
 Status = Literal["final", "waiting", "attention", "ungraded", "missing"]
 
@@ -46,6 +49,7 @@ class Mark:
     late: timedelta | None = None
     flagged: bool = False  # late by the LMS's word, with no time to measure it by
     penalty: float = 0.0
+    signature: str = ""
 
     @property
     def status(self) -> Status:
@@ -91,6 +95,8 @@ def read_marks(room: Classroom, lesson: str, master: Master | None = None) -> li
     submitters, deadlines = set(room.submitters(lesson)), Deadlines(room, lesson)
     public = room.folder("source", ".", lesson) / PUBLIC_FILE
     keys, marks = load_keys(public) if public.is_file() else {}, []
+    signed = {id: s for id, row in rows.items() if (s := row["details"].get("signature"))}
+    misused = doubtful(signed, Index(Register(room).people.values())) if signed else {}
     for id in sorted(students.keys() | submitters):
         student, row = students.get(id, {}), rows.get(id, {})
         graded = any(grade["auto_score"] is not None for grade in row.get("grades", {}).values())
@@ -106,10 +112,15 @@ def read_marks(room: Classroom, lesson: str, master: Master | None = None) -> li
             [_part(question, row if graded else {}, keys) for question in master.questions],
         )
         if graded:
+            details = row["details"]
+            mark.signature, causes = details.get("signature", ""), stored_causes(details)
+            if id in misused:  # until a person has marked them, such answers have no points
+                causes = [*causes, misused[id]]
+                for part in mark.parts:
+                    if part.name in details["variants"] and not part.by_hand:
+                        part.points = part.verdict = None
             if any(part.points is None for part in mark.parts):
-                mark.cause = in_words(stored_causes(row["details"])) or _misfit(
-                    master.questions, row
-                )
+                mark.cause = in_words(causes) or _misfit(master.questions, row)
             _add_lateness(mark, row, deadlines)
         marks.append(mark)
     return marks
@@ -154,8 +165,10 @@ def _part(question: Question, row: dict[str, Any], keys: dict[str, Key]) -> Part
         part.by_hand |= manual is not None
         by_hand = manual if manual is not None and _fits(cell, manual) else None
         scores.append(grade["auto_score"] if manual is None else by_hand)
-    if None not in scores:
-        part.points = sum(scores) + sum(grade["extra_credit"] or 0 for grade in grades)
+    if None not in scores or not maximum:  # an optional answer holds no mark up
+        part.points = sum(filter(None, scores)) + sum(
+            grade["extra_credit"] or 0 for grade in grades
+        )
     cells = dict.fromkeys(cell.name for cell in question.answers + question.graded)
     comments = [row["comments"].get((question.notebook, cell), {}) for cell in cells]
     part.comment = "\n\n".join(filter(None, (c.get("manual_comment") for c in comments)))
@@ -166,3 +179,14 @@ def _part(question: Question, row: dict[str, Any], keys: dict[str, Key]) -> Part
         part.verdict = stored_verdict(stored, advice)
         part.advice = {id: advice[id] for id in part.verdict.mistakes if id in advice}
     return part
+
+
+def signature_of(room: Classroom, lesson: str, typed: str) -> str:
+    """What a student signed this lesson with, or else their id. Anything else stands for itself."""
+    everyone = Index(Register(room).people.values())
+    found = everyone.by_identifier(typed) or everyone.by_name(typed)
+    if len(found) > 1:
+        raise CourseError(f"{typed!r} fits several students. Give the id: {listing(found)}.")
+    student = min(found, default=typed)
+    marks = read_marks(room, lesson) if found else []
+    return next((m.signature for m in marks if m.student == student and m.signature), student)

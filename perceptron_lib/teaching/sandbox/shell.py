@@ -96,7 +96,7 @@ class Shell:
         self.functions = functions
         widgets = sys.modules["perceptron_lib.widgets"] = ModuleType("perceptron_lib.widgets")
         vars(widgets).update(__getattr__=lambda name: _nothing, __file__="")
-        vars(checks).update(check=_nothing, hint=_nothing, progress=_nothing)
+        vars(checks).update(dict.fromkeys(checks.__all__, _nothing))
         time.sleep = self.ipython.system = _nothing
         self.ipython.display_formatter.format = lambda *_, **named: ({}, {})
         self.ipython.register_magic_function(_nothing, "line_cell", "timeit")
