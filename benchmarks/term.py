@@ -30,7 +30,7 @@ LESSON = Lesson(Path(__file__).parents[1] / "solutions" / "02-perceptron-rule")
 NAME = LESSON.name
 POLICY = 'c.LatePolicy.timezone = "Europe/Moscow"\nc.LatePolicy.percent_per_day = 10\n'
 HEADER = [
-    *("Identifier", "Full name", "Email address", "Grade", "Maximum Grade"),
+    *("Identifier", "Full name", "Email address", "Status", "Grade", "Maximum Grade"),
     *("Last modified (submission)", "Last modified (grade)"),
 ]
 
@@ -49,7 +49,8 @@ def moodle_files(room: Classroom, size: int) -> None:
         sheet.writerow(HEADER)
         for n, student in enumerate(students):
             when = f"{1 if n % 5 else 2} March 2026, 10:00 AM"
-            sheet.writerow([f"Participant {n}", student, f"s{n}@example.org", "", 100, when, "-"])
+            who = [f"Participant {n}", student, f"s{n}@example.org"]
+            sheet.writerow([*who, "Submitted for grading", "", 100, when, "-"])
 
 
 def measure(size: int) -> dict[str, float]:

@@ -25,7 +25,10 @@ DOUBTS = {
     "superseded-or-no-zone": (_NEWER, f"{_AGAIN}. If its clock is not yours, {SET_ZONE}."),
     "draft": ("In Moodle it is a draft, not submitted.", _ACCEPT),
     "removed": ("Moodle's worksheet shows no submission.", f"Is that worksheet current? {_ACCEPT}"),
-    "unclear": ("Its status in Moodle is unclear.", f"Give a worksheet in English. {_ACCEPT}"),
+    "unclear": (
+        "Its status in Moodle is unclear.",
+        f"Give an unedited worksheet in English. {_ACCEPT}",
+    ),
     "unread-extension": (
         "Its extension in Moodle could not be read.",
         "Give it here: perceptron-course extend {lesson} STUDENT TIME",
