@@ -17,6 +17,7 @@ from perceptron_lib.teaching.authoring.demo import hand_in
 from perceptron_lib.teaching.authoring.install import init
 from perceptron_lib.teaching.authoring.lesson import Lesson
 from perceptron_lib.teaching.classroom.folder import CONFIG_FILE, Classroom
+from perceptron_lib.teaching.classroom.release import current_master
 from perceptron_lib.teaching.grading.engine import grade
 from perceptron_lib.teaching.lms.intake import take_in
 from perceptron_lib.teaching.lms.roster import import_roster
@@ -66,7 +67,7 @@ def measure(size: int) -> dict[str, float]:
             "Intake": lambda: take_in(room, NAME, Path("download.zip"), sheet),
             "Grading, with feedback": lambda: (grade(room, NAME), publish(room, NAME)),
             "Report, with reading the marks": lambda: write_report(
-                room, NAME, read_marks(room, NAME)
+                room, NAME, read_marks(room, NAME), current_master(room, NAME)
             ),
             "Export": lambda: export(room, NAME, None, None, None),
             "Export into the worksheet": lambda: export(room, NAME, None, sheet, None),
@@ -76,7 +77,7 @@ def measure(size: int) -> dict[str, float]:
             start = time.perf_counter()
             work()
             seconds[step] = time.perf_counter() - start
-        marks = read_marks(room, NAME)
+        marks = read_marks(room, NAME), current_master(room, NAME)
         assert len(marks) == size and {mark.status for mark in marks} <= {"final", "waiting"}
         assert any(mark.penalty for mark in marks)
     return seconds

@@ -204,6 +204,7 @@ class Records:
             "causes": result.causes,
             "signature": result.signature,
             "variants": result.variants,
+            "scratch": result.scratch[:20_000],
             "answers": result.answers,
             "verdicts": verdicts,
             "digests": digests,

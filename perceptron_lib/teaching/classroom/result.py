@@ -18,6 +18,7 @@ class Result:
     scores: dict[tuple[str, str], float | None] = field(default_factory=dict)
     signature: str = ""
     variants: dict[str, int] = field(default_factory=dict)  # of the exercises with own numbers
+    scratch: str = ""
     answers: dict[str, str] = field(default_factory=dict)
     verdicts: dict[str, Verdict] = field(default_factory=dict)
 

@@ -15,7 +15,7 @@ from ...checks.messages import Message, message
 from ...checks.values import digest
 from ..classroom.catalogue import Catalogue
 from ..classroom.causes import NeedsAttention, in_words
-from ..classroom.master import Cell, Master
+from ..classroom.master import SIGNATURE_CELL, Cell, Master
 from ..classroom.result import Result
 from ..classroom.submission import Submission, find_submissions, read_files
 from ..errors import CourseError
@@ -127,6 +127,7 @@ class Grader:
         page.pictures = {n: [p for c in cells for p in c.pictures] for n, cells in shown.items()}
         used = {id(cell) for cells in shown.values() for cell in cells}
         page.others = [c for c in work.cells if self.master.is_new(c) and id(c) not in used]
+        result.scratch += "".join(f"{c.source}\n" for c in page.others if c.name != SIGNATURE_CELL)
         questions = [question for question in self.master.questions if question.notebook == name]
         lacking = absent(self.master, name, work.cells)
         for question in questions:

@@ -32,6 +32,7 @@ class Part:
     comment: str = ""
     answer: str = ""
     verdict: Verdict | None = None
+    variant: int | None = None  # of an exercise with own numbers
     advice: Advice = field(default_factory=dict)  # on the verdict's mistakes
 
 
@@ -50,6 +51,7 @@ class Mark:
     flagged: bool = False  # late by the LMS's word, with no time to measure it by
     penalty: float = 0.0
     signature: str = ""
+    scratch: str = field(default="", repr=False)  # the student's cells that are no answer
 
     @property
     def status(self) -> Status:
@@ -114,10 +116,11 @@ def read_marks(room: Classroom, lesson: str, master: Master | None = None) -> li
         if graded:
             details = row["details"]
             mark.signature, causes = details.get("signature", ""), stored_causes(details)
+            mark.scratch = details.get("scratch", "")
             if id in misused:  # until a person has marked them, such answers have no points
                 causes = [*causes, misused[id]]
                 for part in mark.parts:
-                    if part.name in details["variants"] and not part.by_hand:
+                    if part.variant is not None and not part.by_hand:
                         part.points = part.verdict = None
             if any(part.points is None for part in mark.parts):
                 mark.cause = in_words(causes) or _misfit(master.questions, row)
@@ -173,6 +176,7 @@ def _part(question: Question, row: dict[str, Any], keys: dict[str, Key]) -> Part
     comments = [row["comments"].get((question.notebook, cell), {}) for cell in cells]
     part.comment = "\n\n".join(filter(None, (c.get("manual_comment") for c in comments)))
     part.answer = row["details"].get("answers", {}).get(question.name, "")
+    part.variant = row["details"].get("variants", {}).get(question.name)
     if stored := row["details"].get("verdicts", {}).get(question.name):
         checked = (name for cell in question.graded for name in cell.checks[0] if name in keys)
         advice = {id: words for name in checked for id, words in keys[name].advice.items()}

@@ -17,7 +17,7 @@ def publish(room: Classroom, lesson: str) -> list[Mark]:
         Deadlines(room, lesson).apply()
         marks = read_marks(room, lesson, master)
         write_feedback(room, marks, master)
-        write_report(room, lesson, marks)
+        write_report(room, lesson, marks, master)
     return marks
 
 

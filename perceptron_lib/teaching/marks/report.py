@@ -1,5 +1,6 @@
 """One offline page that tells a lecturer what to explain again, and who needs attention."""
 
+import json
 import os
 import statistics
 from collections import Counter, defaultdict
@@ -7,9 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from ...checks.key import load_keys
 from ..classroom.folder import Classroom
+from ..classroom.master import Master
 from ..files import write_whole
-from . import pages, wording
+from . import copying, pages, wording
 from .feedback import feedback_page
 from .mark import Mark
 
@@ -67,7 +70,7 @@ def report_path(room: Classroom, lesson: str) -> Path:
     return room.root / "reports" / f"{lesson}.html"
 
 
-def write_report(room: Classroom, lesson: str, marks: list[Mark]) -> None:
+def write_report(room: Classroom, lesson: str, marks: list[Mark], master: Master) -> None:
     path = report_path(room, lesson)
     graded = [mark for mark in marks if mark.scored]
     exercises = _summarise(graded)
@@ -83,6 +86,12 @@ def write_report(room: Classroom, lesson: str, marks: list[Mark]) -> None:
     for mark in marks:
         if (page := feedback_page(room, mark)).is_file():
             links[mark.student] = quote(Path(os.path.relpath(page, path.parent)).as_posix())
+    hidden = room.keys / f"{lesson}.json"
+    keys, solved = (
+        (load_keys(hidden), json.loads(hidden.read_bytes()).get("solved", {}))
+        if hidden.is_file()
+        else ({}, {})
+    )
     html = pages.render(
         "report.html",
         lesson=lesson,
@@ -97,6 +106,8 @@ def write_report(room: Classroom, lesson: str, marks: list[Mark]) -> None:
         median=statistics.median(shares.values()) if shares else None,
         struggling=sorted((id for id in shares if shares[id] < 0.5), key=shares.__getitem__),
         links=links,
+        borrowed=list(copying.borrowed(marks, keys, solved)),
+        stretches=copying.stretches(marks, master.released),
         unmatched=sorted(file.name for file in (room.root / "unmatched" / lesson).glob("*")),
     )
     write_whole(path, html)
