@@ -2,8 +2,9 @@
 
     python benchmarks/widgets.py [WIDGET ...]
 
-Each widget is timed on the slider that costs it most. The baseline has the same slider, computes
-the same values, and draws the same figure from scratch. The two take turns; medians are printed.
+Each widget is timed on the slider that costs it most, beside two uses of `interact`. One has the
+same slider, computes the same values, and draws the same figure from scratch. The other draws two
+plain panels, as a lecturer would write it. The three take turns; medians are printed.
 """
 
 import json
@@ -68,8 +69,8 @@ def costliest_walk(widget: Any) -> tuple[str, list[str]]:
     return max(walks)[1:]
 
 
-def show_baseline(name: str) -> None:
-    """In the kernel: the widget's own drawing code under `interact`."""
+def show_baseline(name: str) -> str:
+    """In the kernel: the widget's own drawing code under `interact`. Returns the slider's label."""
     import ipywidgets
     from IPython.display import HTML, display
     from matplotlib.figure import Figure
@@ -94,6 +95,23 @@ def show_baseline(name: str) -> None:
         display(twin.figure, HTML(caption))
 
     ipywidgets.interact(redraw, value=slider)
+    return label
+
+
+def show_two_panels(label: str) -> None:
+    """In the kernel: a line in one panel and points in the other, under `interact`."""
+    import ipywidgets
+    import numpy as np
+    from matplotlib import pyplot
+
+    def redraw(value: int) -> None:
+        x = np.linspace(-1, 1, 50)
+        _, (left, right) = pyplot.subplots(1, 2, figsize=(8.6, 3.2))
+        left.plot(x, np.tanh(value * x))
+        right.scatter(x, np.sin(value * x))
+        pyplot.show()
+
+    ipywidgets.interact(redraw, value=ipywidgets.IntSlider(20, max=40, description=label))
 
 
 def main(names: list[str]) -> None:
@@ -114,27 +132,30 @@ def main(names: list[str]) -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         browser.jupyter(command, Path(folder), {"PYTHONPATH": str(HERE)}) as server,
-        browser.page(height=1500) as tab,
+        browser.page(height=1900) as tab,
     ):
         browser.write_notebook(
             Path(folder, "bench.ipynb"),
             "import widgets as bench\n"
             f"name = {['neuron', *names]}[turn := globals().get('turn', -1) + 1]\n"
             "getattr(bench.widgets, name)()",
-            "%matplotlib inline\nbench.show_baseline(name)",
+            "%matplotlib inline\nlabel = bench.show_baseline(name)",
+            "bench.show_two_panels(label)",
         )
         browser.open_notebook(tab, server, "bench.ipynb")
-        cells = ours, baseline = tab.locator(".jp-CodeCell").all()
+        cells = ours, baseline, two_panels = tab.locator(".jp-CodeCell").all()
         print(f"The first widget of a kernel, which imports matplotlib: {run(ours):.1f} s.\n")
-        print("| widget | slider | ours, ms | `interact`, ms | ratio | first picture, s |")
+        print("| widget | slider | ours, ms | the same figure | two panels | first picture, s |")
         print("|---|---|--:|--:|--:|--:|")
         for name in names:
             first = run(ours)
             run(baseline)
+            run(two_panels)
             label, keys = json.loads(baseline.locator(".jp-RenderedText").first.inner_text())
             times = [[press(cell, label, key) for cell in cells] for key in keys]
-            fast, slow = map(median, zip(*times, strict=True))
-            figures = f"{fast:.0f} | {slow:.0f} | {fast / slow:.2f} | {first:.1f}"
+            fast, *slow = map(median, zip(*times, strict=True))
+            rivals = " | ".join(f"{ms:.0f} ms, {ms / fast:.1f}×" for ms in slow)
+            figures = f"{fast:.0f} | {rivals} | {first:.1f}"
             print(f"| `{name}` | {label} | {figures} |", flush=True)
 
 

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from .. import data, limits, neuron, rule
-from .._expect import Array
+from .. import data, limits, neuron
+from ..models.perceptron import Perceptron
 from ..plots import FAINT, INK
 from . import drawing as dr
 from .exhibit import Exhibit
@@ -16,6 +16,7 @@ FUNCTIONS = (
     *("0", "AND", "x₁ > x₂", "x₁", "x₁ < x₂", "x₂", "XOR", "OR"),
     *("NOR", "XNOR", "not x₂", "x₁ ≥ x₂", "not x₁", "x₁ ≤ x₂", "NAND", "1"),
 )
+CORNERS = np.array([(k % 8 * 2.4, -(k // 8) * 3.9) for k in range(16)])  # of each one's square
 
 
 class Margin(Exhibit):
@@ -26,7 +27,7 @@ class Margin(Exhibit):
         self.margin = self.slider("margin", 0.2, 0.02, 0.5, 0.02)
         self.points = self.slider("points", 30, 4, 60, 2)
         self.seed = self.slider("seed", 13, 0, 20)
-        self.tried: dict[float, tuple[float, float, int]] = {}
+        self.tried: dict[tuple[int, int], set[tuple[float, float, int]]] = {}
         self.open()
 
     def scene(self) -> None:
@@ -40,29 +41,26 @@ class Margin(Exhibit):
         self.counts.grid(color=FAINT, linewidth=0.6)
         dr.legend(self.counts, {"bound (R/γ)²": dr.dot(4), "updates made": dr.dot(2)})
 
-    def changed(self, control: object) -> None:
-        if control is not self.margin:
-            self.tried.clear()
-
     def draw(self) -> str:
         X, d = data.clouds(self.points.value, self.margin.value, self.seed.value)
         widest = limits.widest_weights(X, d)
         gamma, R = limits.margin(X, d, widest), limits.radius(X)
         bound = (R / gamma) ** 2
-        trace = rule.train(X, d, max_epochs=int(bound) + 2)
+        model = Perceptron(init="zeros", max_epochs=int(bound) + 2, progress=False).fit(X, d)
         gap = np.array([gamma, 0, 0])
         dr.points(self.plane, X, d)
-        dr.boundary(self.plane, trace.weights, shade=True)
+        dr.boundary(self.plane, model.weights_, shade=True)
         dr.lines(self.plane, [widest - gap, widest + gap], dr.DASHED)
-        self.tried[round(self.margin.value, 2)] = gamma, bound, trace.n_updates
-        gammas, bounds, updates = np.transpose(list(self.tried.values()))
-        self.counts.plot(gammas, bounds, **dr.dot(4))
-        self.counts.plot(gammas, updates, **dr.dot(2, 6))
-        dr.rings(self.counts, np.array([(gamma, bound), (gamma, trace.n_updates)]), 13)
+        tried = self.tried.setdefault((self.points.value, self.seed.value), set())
+        tried.add((gamma, bound, model.n_updates_))
+        gammas, bounds, updates = np.transpose(list(tried))
+        dr.line(self.counts, gammas, bounds, dr.dot(4))
+        dr.line(self.counts, gammas, updates, dr.dot(2, 6))
+        dr.rings(self.counts, np.array([(gamma, bound), (gamma, model.n_updates_)]), 13)
         return dr.paragraphs(
             f"R = {R:.2f} and γ = {gamma:.2f}, the bias input included, "
             f"so the bound is (R/γ)² = <b>{bound:.1f}</b>.",
-            f"Updates from zero weights: <b>{trace.n_updates}</b>. "
+            f"Updates from zero weights: <b>{model.n_updates_}</b>. "
             "Each margin that you try leaves its two marks on the right.",
         )
 
@@ -76,20 +74,16 @@ class BooleanFunctions(Exhibit):
         self.found: set[int] = set()
         self.open()
 
-    @staticmethod
-    def _corner(k: int) -> Array:
-        return np.array([k % 8 * 2.4, -(k // 8) * 3.9])
-
     def scene(self) -> None:
         plane, self.shelf = self.panels(1, 2.6, wspace=0.05)
         self.plane = dr.plane(plane, -1, 2)
         dr.legend(plane, {"y = 0": dr.dot(0), "y = 1": dr.dot(1)})
         self.shelf.set(xlim=(-0.8, 18.6), ylim=(-5.4, 2.4))
         self.shelf.set_axis_off()
-        places = np.vstack([INPUTS + self._corner(k) for k in range(16)])
+        places = np.vstack([INPUTS + CORNERS[k] for k in range(16)])
         dr.points(self.shelf, places, data.boolean_inputs(4).ravel())
         for k, name in enumerate(FUNCTIONS):
-            x, y = self._corner(k)
+            x, y = CORNERS[k]
             self.shelf.plot(*(INPUTS[[0, 1, 3, 2, 0]] + (x, y)).T, color=FAINT)
             self.shelf.text(x + 0.5, y + 1.6, name, ha="center", color=INK)
 
@@ -101,9 +95,9 @@ class BooleanFunctions(Exhibit):
         dr.boundary(self.plane, w, shade=True)
         dr.points(self.plane, INPUTS, y)
         frame = np.array([(-0.7, -1.3), (1.7, -1.3), (1.7, 2.3), (-0.7, 2.3), (-0.7, -1.3)])
-        self.shelf.plot(*(frame + self._corner(k)).T, **dr.SOLID)
+        self.shelf.plot(*(frame + CORNERS[k]).T, **dr.SOLID)
         tick = np.array([(0.1, -0.8), (0.4, -1.05), (0.9, -0.5), (np.nan, np.nan)])
-        ticks = np.vstack([tick + self._corner(found) for found in self.found])
+        ticks = np.vstack([tick + CORNERS[found] for found in self.found])
         self.shelf.plot(*ticks.T, **dr.stroke(2) | {"ls": "-"})
         return dr.paragraphs(
             f"u = {dr.formula(w)} computes <b>{FUNCTIONS[k]}</b>.",
@@ -144,8 +138,8 @@ class Cover(Exhibit):
         N, P = self.dimensions.value, self.points.value
         curve = _cover_curve(N)
         for ax, unit in ((self.by_points, 1), (self.by_ratio, N)):
-            ax.plot(np.arange(1, 201) / unit, curve, **dr.stroke(0))
-            ax.plot(P / unit, curve[P - 1], "o", color=INK)
+            dr.line(ax, np.arange(1, 201) / unit, curve, dr.stroke(0))
+            dr.line(ax, P / unit, curve[P - 1], dr.DOT)
         share = f"{curve[P - 1]:.4g}" if curve[P - 1] >= 1e-4 else "less than 0.0001"
         return dr.paragraphs(
             f"P = {P} and N = {N}, so P/N = {P / N:.3g}. A plane through the origin separates "

@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 
 from .. import data, sar
 from .._expect import Array
-from ..activations import threshold
-from ..plots import COLOURS, FAINT, INK
+from ..plots import COLOURS, FAINT
 from . import drawing as dr
 from .exhibit import Exhibit, Player
 from .figures import ALGORITHMS, CLASSES, CONNECTIONS, FIGURES, SIDE, figures
@@ -28,7 +27,7 @@ class Course:
         self.A, self.test = self.wiring.excite(images), self.wiring.excite(test)
 
     def accuracy(self, rows_of_lambdas: Array) -> Array:
-        answers = threshold(sar.r_sum(rows_of_lambdas, self.test))
+        answers = sar.r_sum(rows_of_lambdas, self.test) >= 0
         return np.asarray(100 * np.mean(answers == self.test_labels[:, None], axis=0))
 
 
@@ -47,6 +46,15 @@ def _arena(exhibit: Exhibit, xlabel: str, boards: str) -> tuple[Axes, list[Axes]
 
 def _score(algorithm: str, percent: float, remark: str) -> str:
     return f"{ALGORITHMS[algorithm].capitalize()}: <b>{percent:.0f}%</b> right; {remark}."
+
+
+def _history(A: Array, labels: Array, algorithm: str) -> Array:
+    """λ after each tick of one pass. `sar.train` checks each tick, and is too slow for a slider."""
+    history = np.zeros((len(A) + 1, UNITS))
+    for t, change in enumerate(np.where(labels[:, None], A, -A)):
+        moves = algorithm == "forced" or (history[t] @ A[t] >= 0) != labels[t]
+        history[t + 1] = history[t] + change if moves else history[t]
+    return history
 
 
 class Race(Player):
@@ -92,21 +100,21 @@ class Race(Player):
         A, labels = self._lesson()
         self.histories = []
         for train, name, options in zip(self.functions, ALGORITHMS, ([1.0], [1.0, 1]), strict=True):
-            history = sar.train(A, labels, name, 1, 1).history
-            # A student's function returns only its last λ, so it is run on each prefix.
-            for t in range(1, TICKS + 1) if train.own else ():
-                history[t] = train(
-                    A[:t], labels[:t], *options, rule=history[t], where=f"at tick {t}"
-                )
+            history = _history(A, labels, name)
+            train(A, labels, *options, rule=history[-1], where="at the end")
+            if train.departure:  # it returns only its last λ, so its own path takes a run a tick
+                train.departure = ""
+                for t, rule in enumerate(history[1:], 1):
+                    history[t] = train(A[:t], labels[:t], *options, rule=rule, where=f"at tick {t}")
             self.histories.append(history)
-        self.accuracies = [self.course.accuracy(history) for history in self.histories]
+        self.accuracies = list(map(self.course.accuracy, self.histories))
         return TICKS
 
     def show(self, tick: int) -> str:
         report = []
         for k, name in enumerate(ALGORITHMS):
             history, accuracy = self.histories[k], self.accuracies[k]
-            self.curves.plot(accuracy[: tick + 1], marker="o", markevery=[-1], **dr.stroke(k))
+            dr.line(self.curves, range(tick + 1), accuracy[: tick + 1], dr.stroke(k) | dr.TIP)
             dr.cells(self.boards[k], self.course.wiring.project(history[tick]), COLOURS[1])
             changes = np.diff(history[: tick + 1], axis=0).any(axis=1).sum()
             report.append(_score(name, accuracy[tick], f"λ changed on {changes} of {tick} ticks"))
@@ -118,8 +126,8 @@ class Race(Player):
 def _trained(course: Course) -> dict[str, Array]:
     # As many of one class as of the other: the forced algorithm depends on that.
     first = np.sort(np.concatenate([np.flatnonzero(course.labels == k)[:40] for k in (0, 1)]))
-    A, labels = course.A[first], course.labels[first]
-    return {name: sar.train(A, labels, name, max_epochs=10).weights for name in ALGORITHMS}
+    passes = {"forced": first, "error-correcting": np.tile(first, 10)}
+    return {name: _history(course.A[i], course.labels[i], name)[-1] for name, i in passes.items()}
 
 
 class Damage(Exhibit):
@@ -145,9 +153,9 @@ class Damage(Exhibit):
             turn = np.argsort(np.argsort(luck if self.which.value == "random" else -abs(lambdas)))
             alive = turn >= lost[:, None]
             accuracy = course.accuracy(lambdas * alive)
-            self.curves.plot(percents, accuracy, marker="o", markevery=[-1], **dr.stroke(k))
+            dr.line(self.curves, percents, accuracy, dr.stroke(k) | dr.TIP)
             dr.cells(self.boards[k], board := dr.square(lambdas * alive[-1]), COLOURS[1])
-            cross = {"marker": "x", "color": INK, "ms": 4, "mew": 0.6}
+            cross = dr.DOT | {"marker": "x", "ms": 4, "mew": 0.6}
             dr.mark(self.boards[k], np.flatnonzero(~alive[-1]), len(board), cross)
             report.append(_score(name, accuracy[-1], f"{accuracy[0]:.0f}% when whole"))
         return dr.paragraphs(f"{lost[-1]} of {UNITS} A-elements are destroyed.", *report)

@@ -10,7 +10,7 @@ from .. import data
 from .._expect import Array
 from ..models.perceptron import Perceptron
 from ..models.sar_perceptron import SARPerceptron
-from ..plots import COLOURS, FAINT, INK
+from ..plots import COLOURS, FAINT
 from . import drawing as dr
 from .exhibit import Exhibit
 from .pad import Pad
@@ -25,25 +25,20 @@ STYLES = [
     (4, [(12, 3), (8, 19), (24, 19), (21, 19), (21, 5), (21, 29)]),
     (7, [(8, 4), (24, 4), (14, 29)]),
 ]
+IMAGES, LABELS, TEST, TEST_LABELS = data.split(*data.digits(SIDE))
 _machine = partial(SARPerceptron, margin=MARGIN, progress=False)
 
 
 @cache
-def _digits() -> tuple[Array, Array, Array, Array]:
-    return data.split(*data.digits(SIDE))
-
-
-@cache
 def _reader() -> tuple[SARPerceptron, float]:
-    images, labels, test, test_labels = _digits()
     drawn, meant = _scrawls(90)
-    places = np.linspace(0, len(images), len(drawn), dtype=int)  # in one block they would bias it
-    images, labels = np.insert(images, places, drawn, axis=0), np.insert(labels, places, meant)
+    places = np.linspace(0, len(IMAGES), len(drawn), dtype=int)  # in one block they would bias it
+    images, labels = np.insert(IMAGES, places, drawn, axis=0), np.insert(LABELS, places, meant)
     # A mouse writes less neatly than a pen, so the machine also sees distorted copies.
     copies = [images, *(data.distort(images, seed=seed) for seed in range(2))]
     model = _machine(n_units=3000, excitatory=3, inhibitory=3, window=10, max_epochs=5)
     model.fit(np.concatenate(copies), np.tile(labels, len(copies)))
-    return model, model.score(test, test_labels)
+    return model, model.score(TEST, TEST_LABELS)
 
 
 def _scrawls(copies: int) -> data.Labelled:
@@ -89,9 +84,8 @@ class DigitReader(Exhibit):
         self.take_pointer(page, (16.5, 4.5), (2, 2))
 
     def changed(self, control: Any) -> None:
-        image, label = (part[self.sample.value] for part in _digits()[2:])
-        self.pad.image = np.kron(image, np.ones((2, 2), dtype=int))
-        self.label: int | None = label
+        self.pad.image = np.kron(TEST[self.sample.value], np.ones((2, 2), dtype=int))
+        self.label: int | None = TEST_LABELS[self.sample.value]
 
     def _clear(self) -> None:
         self.pad.image.fill(0)
@@ -119,7 +113,7 @@ class DigitReader(Exhibit):
         dr.bars(
             self.sums, range(10), heights, np.where(np.arange(10) == first, COLOURS[1], dr.GREY)
         )
-        self.sums.plot(first, heights[first] + 0.13, "v", color=INK)
+        dr.line(self.sums, first, heights[first] + 0.13, dr.DOT | {"marker": "v"})
         return dr.paragraphs(
             f"It reads <b>{first}</b>, with a sum of {dr.number(sums[first])}. "
             f"Next comes {second}, with {dr.number(sums[second])}. "
@@ -140,8 +134,7 @@ class WiringWorkbench(Exhibit):
         self.theta = self.slider("θ", 2, -3, 8)
         self.units = self.slider("A-elements", 500, 20, 1000, 20)
         self.window = self.slider("window", 7, 4, SIDE)
-        images, labels, test, test_labels = _digits()
-        self.sets = (images[: self.TAUGHT], labels[: self.TAUGHT]), (test, test_labels)
+        self.sets = (IMAGES[: self.TAUGHT], LABELS[: self.TAUGHT]), (TEST, TEST_LABELS)
         flat = [(X.reshape(len(X), -1), y) for X, y in self.sets]
         self.pixels = Perceptron(max_epochs=self.EPOCHS).fit(*flat[0]).score(*flat[1])
         self.open()
@@ -151,7 +144,7 @@ class WiringWorkbench(Exhibit):
         self.boards.pop().remove()
         for j, ax in enumerate(self.boards):
             dr.board(ax, f"A-element {j + 1}", SIDE)
-            dr.cells(ax, self.sets[0][0][0], "#C8C8C8")
+            dr.cells(ax, IMAGES[0], "#C8C8C8")
         dr.legend(self.boards[1], {"excitatory": dr.EXCITATORY, "inhibitory": dr.INHIBITORY})
         self.boards[1].get_legend().set_bbox_to_anchor((0.5, -0.25))  # type: ignore[union-attr]
         self.scores.set(xlim=(-0.6, 2.6), ylim=(0, 100), ylabel="digits right, %")
@@ -182,7 +175,7 @@ class WiringWorkbench(Exhibit):
         excited = model.wiring_.excite(self.sets[0][0]).mean()
         return dr.paragraphs(
             f"After {self.EPOCHS} epochs on {self.TAUGHT} digits: right on {training:.1%} of "
-            f"those, and on <b>{test:.1%}</b> of {len(self.sets[1][1])} test digits. "
+            f"those, and on <b>{test:.1%}</b> of {len(TEST)} test digits. "
             f"On bare pixels: {self.pixels:.1%}.",
             f"A digit excites {excited:.1%} of the A-elements on average. "
             f"The training margin is {MARGIN:g}.",

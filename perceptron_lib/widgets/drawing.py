@@ -1,13 +1,18 @@
 """The library's look, in strokes that are cheap enough to repeat for every frame."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection, QuadMesh
-from matplotlib.colors import to_rgb
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
 from .._expect import Array
@@ -15,14 +20,16 @@ from ..plots import BACKGROUND, COLOURS, FAINT, FIRES, INK, LINES, MARKERS, half
 
 Look = Any  # a dict of a line's properties; looks combine with |
 GREY = "#777777"
-RING: Look = {"ls": "", "marker": "o", "ms": 15, "mfc": "none", "mec": INK, "mew": 1.5}
+DOT: Look = {"ls": "", "marker": "o", "color": INK, "zorder": 4}
+TIP: Look = {"marker": "o", "ms": 5, "markevery": [-1]}  # on the last point of a line
+RING: Look = DOT | {"ms": 15, "mfc": "none", "mec": INK, "mew": 1.5}
 SOLID: Look = {"color": INK, "lw": 2}
 DASHED: Look = {"color": GREY, "lw": 1.5, "ls": "--"}
 
 
 def dot(k: int, size: float = 8) -> Look:
     """The marker of class k."""
-    return {"ls": "", "marker": MARKERS[k], "color": COLOURS[k], "ms": size, "mec": BACKGROUND}
+    return DOT | {"marker": MARKERS[k], "color": COLOURS[k], "ms": size, "mec": BACKGROUND}
 
 
 def stroke(k: int) -> Look:
@@ -50,33 +57,50 @@ def plane(ax: Axes, low: float, high: float, letter: str = "x") -> Axes:
     return ax
 
 
+def line(ax: Axes, x: ArrayLike, y: ArrayLike, look: Look) -> None:
+    """What `ax.plot` draws, in half the time."""
+    ax.add_artist(Line2D(np.atleast_1d(x), np.atleast_1d(y), **look))
+
+
+_outline = lru_cache(256)(partial(TextPath, (0, 0), size=10))
+
+
+def write(ax: Axes, x: float, y: float, text: str, anchor: tuple[float, float]) -> None:
+    """Text with this point of its box at (x, y). `ax.text` would lay it out for every frame."""
+    outline = _outline(text)
+    place = Affine2D().translate(*-np.max(outline.vertices, axis=0) * anchor)
+    place.scale(ax.figure.dpi / 72).translate(*ax.transData.transform((x, y)))
+    ax.add_artist(PathPatch(outline, transform=place, color=INK, lw=0, clip_on=False))
+
+
 def points(ax: Axes, X: Array, d: Array) -> None:
     for k in np.unique(d):
-        ax.plot(*X[d == k].T, zorder=4, **dot(k, 11 if len(X) <= 8 else 7))
+        line(ax, X[d == k, 0], X[d == k, 1], dot(k, 11 if len(X) <= 8 else 7))
 
 
 def rings(ax: Axes, X: Array, size: float = 19) -> None:
-    ax.plot(*np.reshape(X, (-1, 2)).T, zorder=5, **RING | {"ms": size})
+    line(ax, X[..., 0], X[..., 1], RING | {"ms": size})
 
 
 def boundary(ax: Axes, w: Array, look: Look = SOLID, *, shade: bool = False) -> None:
     """The line u = 0, with an arrow along the weights, towards the side that fires."""
-    region, line = half_plane(w, ax.get_xlim(), ax.get_ylim())
+    region, ends = half_plane(w, ax.get_xlim(), ax.get_ylim())
     if shade and len(region):
         ax.add_collection(PolyCollection([region], facecolors=FIRES, zorder=0), autolim=False)
-    if len(line):
-        ax.plot(*line.T, **look)
+    if len(ends):
+        line(ax, ends[:, 0], ends[:, 1], look)
         along = w[1:] / np.hypot(*w[1:]) * np.ptp(ax.get_xlim()) / 11
-        across, foot = along[::-1] * (0.2, -0.2), line.mean(axis=0)
+        across, foot = along[::-1] * (0.2, -0.2), ends.mean(axis=0)
         tip, neck = foot + along, foot + 0.65 * along
         arrow = np.array([foot, tip, neck + across, tip, neck - across])
-        ax.plot(*arrow.T, color=look["color"], lw=1.3)
+        line(ax, arrow[:, 0], arrow[:, 1], {"color": look["color"], "lw": 1.3})
 
 
 def lines(ax: Axes, W: Iterable[ArrayLike], look: Look) -> None:
     """Many lines u = 0 in one stroke."""
     ends = [half_plane(w, ax.get_xlim(), ax.get_ylim())[1] for w in W]
-    ax.plot(*np.vstack([np.vstack([pair, (np.nan, np.nan)]) for pair in ends]).T, **look)
+    x, y = np.vstack([np.vstack([pair, (np.nan, np.nan)]) for pair in ends]).T
+    line(ax, x, y, look)
 
 
 def bars(ax: Axes, x: ArrayLike, heights: ArrayLike, colour: Any, width: float = 0.8) -> None:
@@ -92,15 +116,9 @@ def scale(ax: Axes, right: float, low: float, high: float) -> None:
     pad = 0.05 * (high - low)
     ax.set(xlim=(0, right), ylim=(low - pad, high + pad))
     for y in {low, high}:
-        ax.text(-0.015 * right, y, number(y, 3), ha="right", va="center", color=INK)
+        write(ax, -0.015 * right, y, number(y, 3), (1, 0.5))
     for x in (0, right):
-        ax.text(x, low - 1.5 * pad, number(x), ha="center", va="top", color=INK)
-
-
-def unscaled(ax: Axes, xlabel: str, ylabel: str) -> Axes:
-    """Axes for `scale`."""
-    ax.set(xticks=[], yticks=[], xlabel=xlabel, ylabel=ylabel)
-    return ax
+        write(ax, x, low - 1.5 * pad, number(x), (0.5, 1))
 
 
 def board(ax: Axes, title: str, side: int = 1) -> Axes:
@@ -118,26 +136,37 @@ def square(values: ArrayLike) -> Array:
     return np.append(values, np.full(side**2 - len(values), np.nan)).reshape(side, side)
 
 
+class _Cells(Artist):
+    """Colours that fill the axes, put down as pixels: several times as fast as a mesh."""
+
+    def __init__(self, shades: Array) -> None:
+        super().__init__()
+        self.shades = (255 * shades).astype(np.uint8)
+
+    def draw(self, renderer: Any) -> None:
+        left, bottom, width, _ = map(round, self.axes.bbox.bounds)  # type: ignore[union-attr]
+        cell = np.arange(width + 1) * len(self.shades) // width
+        pixels = self.shades.take(cell, 1, mode="clip").take(cell, 0, mode="clip")
+        edges = np.diff(cell, prepend=-1) > 0
+        pixels[edges] = pixels[:, edges] = (200, 200, 200, 255)
+        renderer.draw_image(renderer.new_gc(), left, bottom, pixels[::-1])
+
+
 def cells(ax: Axes, values: Array, colour: str = INK) -> None:
     """A square of cells: `colour` above 0, blue with a dash below 0, grey for NaN."""
     side, known = len(values), np.nan_to_num(values)
-    depth = (known / (np.abs(known).max() or 1))[..., None]
-    ink = np.where(depth > 0, to_rgb(colour), to_rgb(COLOURS[0]))
-    shades = np.where(np.isnan(values)[..., None], to_rgb(FAINT), 1 - np.abs(depth) * (1 - ink))
-    edges = np.arange(side + 1.0)
-    corners = np.dstack(np.meshgrid(edges, edges))
+    depth: Array = (known / (np.abs(known).max() or 1))[..., None]
+    above, below, unknown = to_rgba_array([colour, COLOURS[0], FAINT])
+    shades = 1 - np.abs(depth) * np.where(depth > 0, 1 - above, 1 - below)
     ax.set(xlim=(0, side), ylim=(side, 0))
-    mesh = QuadMesh(corners, facecolors=shades.reshape(-1, 3), antialiased=False, zorder=1)
-    ax.add_collection(mesh, autolim=False)
-    at, span = np.repeat(edges, 3), np.tile((0, side, np.nan), side + 1)
-    ax.plot(np.r_[at, span], np.r_[span, at], color="#BBBBBB", lw=0.4, clip_on=False)
-    mark(ax, np.flatnonzero(depth < -0.1), side, {"marker": "_", "color": INK, "ms": 3.5})
+    ax.add_artist(_Cells(np.where(np.isnan(values)[..., None], unknown, shades)))
+    mark(ax, np.flatnonzero(depth < -0.1), side, DOT | {"marker": "_", "ms": 3.5})
 
 
 def mark(ax: Axes, indices: ArrayLike, side: int, look: Look) -> None:
     """A marker on some cells, which are numbered row by row."""
     row, column = np.divmod(indices, side)
-    ax.plot(column + 0.5, row + 0.5, zorder=3, **look | {"ls": ""})
+    line(ax, column + 0.5, row + 0.5, look)
 
 
 EXCITATORY, INHIBITORY = dot(1, 9) | {"marker": "P"}, dot(0, 8)

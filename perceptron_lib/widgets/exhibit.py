@@ -22,17 +22,14 @@ from .. import plots
 from .student import Failure, StudentFunction
 
 WIDTH, HEIGHT, DPI = 8.6, 3.2, 140  # 1,204 pixels across: sharp on a projector
-
-
-def _source(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+FOLDER = Path(__file__).parent
 
 
 class Screen(anywidget.AnyWidget):
     """The browser's side: it shows frames and reports events."""
 
-    _esm = _source("notebook.js") + _source("screen.js")
-    _css = _source("screen.css")
+    _esm = "".join((FOLDER / name).read_text("utf-8") for name in ("notebook.js", "screen.js"))
+    _css = (FOLDER / "screen.css").read_text("utf-8")
 
     frame = traitlets.Unicode().tag(sync=True)  # a data URL, which shows sooner than a blob
     caption = traitlets.Unicode().tag(sync=True)  # HTML
@@ -52,6 +49,8 @@ class Exhibit:
 
     width: ClassVar[float] = WIDTH  # a narrower picture has its caption beside it
     stale = True  # does the next frame run the student's functions afresh?
+    scene: Callable[[], None]
+    draw: Callable[[], str]
     _canvas: Any
 
     def __init__(self) -> None:
@@ -61,12 +60,6 @@ class Exhibit:
         self.settings: list[Any] = []
         self.buttons: list[Any] = []
         self._busy = False
-
-    def scene(self) -> None:
-        raise NotImplementedError
-
-    def draw(self) -> str:
-        raise NotImplementedError
 
     def changed(self, control: Any) -> None:
         """A control has a new value; a frame follows."""
@@ -101,10 +94,8 @@ class Exhibit:
         space = {"left": 0.62 / self.width, "right": 1 - 0.15 / self.width, "wspace": 0.25}
         space |= {"bottom": 0.15, "top": 0.9, **margins}
         grid = self.figure.add_gridspec(1, len(widths), width_ratios=widths, **space)
-        axes = [plots.style(self.figure.add_subplot(grid[k])) for k in range(len(widths))]
-        for ax in axes:
-            ax.set_autoscale_on(False)
-        return axes
+        axes = grid.subplots(squeeze=False, subplot_kw={"autoscale_on": False})
+        return [plots.style(ax) for ax in axes[0]]
 
     def take_pointer(self, ax: Axes, start: tuple[float, float], step: tuple[float, float]) -> None:
         """Ask for the mouse. The keyboard's cursor starts and steps in the data units of `ax`."""
@@ -127,11 +118,9 @@ class Exhibit:
         self.set_scene()
         self.update()
         self.screen.on_msg(self._receive)
-        rows = [
-            ipywidgets.Box(self.settings).add_class("controls-grid"),
-            ipywidgets.Box(self.buttons).add_class("buttons"),
-        ]
-        self.box = ipywidgets.VBox([*rows, self.screen]).add_class("perceptron-exhibit")
+        settings = ipywidgets.Box(self.settings).add_class("controls-grid")
+        buttons = ipywidgets.Box(self.buttons).add_class("buttons")
+        self.box = ipywidgets.VBox([settings, buttons, self.screen]).add_class("perceptron-exhibit")
 
     def update(self, action: Callable[[], object] = tuple) -> None:
         """Do something, and send one frame, however many controls that moves."""
@@ -147,7 +136,7 @@ class Exhibit:
                     function.departure = ""
             caption = self.draw()
         except Failure as failure:
-            self.play(False)
+            self.screen.pause = 0
             caption = f'<p class="failure" role="alert">{escape(str(failure))}</p>'
         finally:
             self._busy = False
@@ -155,9 +144,6 @@ class Exhibit:
         with self.screen.hold_sync():
             self.screen.frame = frame
             self.screen.caption = caption + "".join(f.note() for f in self.functions)
-
-    def play(self, on: bool) -> None:
-        """Start or stop the clock, if there is one."""
 
     def _add(self, control: Any, label: str) -> Any:
         control.description = label
@@ -174,7 +160,7 @@ class Exhibit:
                 artist.remove()
         size, file = self._canvas.get_width_height(), BytesIO()
         image = Image.frombuffer("RGBX", size, self._canvas.buffer_rgba(), "raw", "RGBX", 0, 1)
-        image.save(file, "JPEG", quality=90, subsampling=0)  # much quicker than a PNG
+        image.save(file, "JPEG", quality=88)  # much quicker than a PNG
         return "data:image/jpeg;base64," + b64encode(file.getvalue()).decode()
 
     def _receive(self, _screen: Screen, events: list[Any], _buffers: object) -> None:
@@ -192,8 +178,8 @@ class Exhibit:
     def _ipython_display_(self) -> None:
         """Controls die with the kernel, so a still picture follows them into the saved notebook."""
         display({**self.box._repr_mimebundle_(), "text/plain": self.screen.alt}, raw=True)
-        page = _source("still.html").format(screen=self.screen, alt=escape(self.screen.alt))
-        display({"text/html": page}, raw=True)
+        page = (FOLDER / "still.html").read_text("utf-8")
+        display({"text/html": page.format(self.screen, alt=escape(self.screen.alt))}, raw=True)
 
 
 class Player(Exhibit):
@@ -201,18 +187,15 @@ class Player(Exhibit):
     changed, and returns its number of ticks; `show` draws it at one tick."""
 
     skips_to_end: ClassVar[bool] = False  # does a new setting show its outcome at once?
-
-    def record(self) -> int:
-        raise NotImplementedError
-
-    def show(self, tick: int) -> str:
-        raise NotImplementedError
+    record: Callable[[], int]
+    show: Callable[[int], str]
 
     def open(self) -> None:
         self.button("Reset", lambda: self._stop_at(0))
         self.button("Back", lambda: self._stop_at(self.tick.value - 1))
         self.button("Step", lambda: self._stop_at(self.tick.value + 1))
-        self._play_button = self.button("Play", lambda: self.play(not self.screen.pause))
+        words = self.button("Play", self._play_or_pause), "description"
+        traitlets.dlink((self.screen, "pause"), words, lambda pause: "Pause" if pause else "Play")
         self.tick = self.slider("tick", 0, 0, 0)
         self.buttons.append(self.settings.pop())
         super().open()
@@ -232,15 +215,14 @@ class Player(Exhibit):
         if kind == "tick" and self.screen.pause:
             self.tick.value += 1
             if self.tick.value == self.tick.max:
-                self.play(False)
+                self.screen.pause = 0
 
     def _stop_at(self, tick: int) -> None:
-        self.play(False)
+        self.screen.pause = 0
         self.tick.value = tick
 
-    def play(self, on: bool) -> None:
-        if on and self.tick.value == self.tick.max:
-            self.tick.value = 0
+    def _play_or_pause(self) -> None:
+        self.tick.value %= self.tick.max or 1  # from the end, it starts again
         # A short run goes slowly enough to read; a long one is over in about 20 seconds.
-        self.screen.pause = max(10, min(700, 20_000 // (self.tick.max + 1))) if on else 0
-        self._play_button.description = "Pause" if on else "Play"
+        pause = max(10, min(700, 20_000 // (self.tick.max + 1)))
+        self.screen.pause = 0 if self.screen.pause else pause

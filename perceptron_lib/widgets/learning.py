@@ -67,7 +67,8 @@ class RulePlayer(Player):
         ticks = count(1)
 
         def step(W: Array, x: Array, D: Any) -> Array:
-            tick, after = next(ticks), rule.step(W, x, D)
+            tick, after = next(ticks), W.copy()
+            rule.epoch(np.atleast_2d(after), [x], [np.atleast_1d(D)], 1.0)  # `step`, unchecked
             for i in np.ndindex(np.shape(D)) if self.step.own else ():
                 w, d = W[i], int(np.asarray(D)[i])
                 if not _left_to_rounding(w, x):
@@ -104,15 +105,15 @@ class Training(RulePlayer):
         self.open()
 
     def scene(self) -> None:
-        plane, weights = self.panels(1.25, 1, wspace=0.15)
+        plane, self.weights = self.panels(1.25, 1, wspace=0.15)
         low, high = (self.X.min(), self.X.max()) if len(self.X) > 1 else (-1, 1)
         # Round a few points the line wanders far, so they get more room.
         pad = (high - low or 1) * (1.2 if 0 < len(self.X) <= 4 else 0.25)
         self.plane = dr.plane(plane, low - pad, high + pad)
         looks = {"this sample": dr.RING, "line before": dr.DASHED, "line after": dr.SOLID}
         dr.legend(plane, dr.CLASSES | looks, beside=True)
-        self.weights = dr.unscaled(weights, "tick", "weight")
-        dr.legend(weights, {name: dr.stroke(j) for j, name in enumerate(("w₀", "w₁", "w₂"))})
+        self.weights.set(xticks=[], yticks=[], xlabel="tick", ylabel="weight")
+        dr.legend(self.weights, {name: dr.stroke(j) for j, name in enumerate(("w₀", "w₁", "w₂"))})
         middle, step = (low + high) / 2, (high - low + 2 * pad) / 30
         self.take_pointer(plane, (middle, middle), (step, step))
 
@@ -155,9 +156,9 @@ class Training(RulePlayer):
         w, reach = self.history[tick], np.abs(self.history).max() or 1
         dr.boundary(self.plane, w, shade=True)
         dr.scale(self.weights, len(self.trace), -reach, reach)
-        self.weights.plot((0, len(self.trace)), (0, 0), color=FAINT, lw=1)
+        dr.line(self.weights, (0, len(self.trace)), (0, 0), {"color": FAINT, "lw": 1})
         for j, past in enumerate(self.history[: tick + 1].T):
-            self.weights.plot(past, marker="o", ms=4, markevery=[-1], clip_on=False, **dr.stroke(j))
+            dr.line(self.weights, range(tick + 1), past, dr.stroke(j) | dr.TIP | {"clip_on": False})
         if tick == 0:
             fires = "The neuron fires where the plane is shaded."
             if not w.any():
@@ -187,7 +188,7 @@ class Training(RulePlayer):
 
     def _outlook(self, tick: int) -> str:
         trace, n = self.trace, len(self.X)
-        updates = f"Updates so far: {sum(past.changed for past in trace[:tick])}."
+        updates = f"Updates so far: {np.diff(self.history[: tick + 1], axis=0).any(axis=1).sum()}."
         if tick == len(trace) and trace.converged:
             return f"{updates} Epoch {trace.n_epochs} had no mistake: training is over."
         if tick == len(trace):
@@ -212,10 +213,10 @@ class RandomStarts(Exhibit):
         self.open()
 
     def scene(self) -> None:
-        plane, updates = self.panels(1, 1.1, wspace=0.15)
+        plane, self.updates = self.panels(1, 1.1, wspace=0.15)
         self.plane = dr.plane(plane, -1.2, 1.2)
         dr.legend(plane, dr.CLASSES, beside=True)
-        self.updates = dr.unscaled(updates, "updates that the rule made", "runs")
+        self.updates.set(xticks=[], yticks=[], xlabel="updates that the rule made", ylabel="runs")
 
     def _run(self, X: Array, d: Array, w0: Array, epochs: int = EPOCHS) -> tuple[Array, int]:
         model = Perceptron(init=w0, max_epochs=epochs).fit(X, d)
@@ -309,11 +310,11 @@ class Pocket(RulePlayer):
         self.open()
 
     def scene(self) -> None:
-        plane, mistakes = self.panels(1, 1.3, wspace=0.15)
+        plane, self.mistakes = self.panels(1, 1.3, wspace=0.15)
         self.plane = dr.plane(plane, -1.2, 1.2)
         dr.legend(plane, dr.CLASSES)
-        self.mistakes = dr.unscaled(mistakes, "tick", "points on the wrong side")
-        dr.legend(mistakes, {"the rule": dr.DASHED, "the pocket": dr.SOLID})
+        self.mistakes.set(xticks=[], yticks=[], xlabel="tick", ylabel="points on the wrong side")
+        dr.legend(self.mistakes, {"the rule": dr.DASHED, "the pocket": dr.SOLID})
 
     def record(self) -> int:
         X, d = SAMPLES[self.data.value]
@@ -329,8 +330,9 @@ class Pocket(RulePlayer):
         dr.boundary(self.plane, self.history[best], shade=True)
         dr.boundary(self.plane, self.history[tick], dr.DASHED)
         dr.scale(self.mistakes, len(self.trace), 0, self.wrong.max() or 1)
-        self.mistakes.plot(wrong, **dr.DASHED | {"lw": 1})
-        self.mistakes.plot(np.minimum.accumulate(wrong), drawstyle="steps-post", **dr.SOLID)
+        dr.line(self.mistakes, range(tick + 1), wrong, dr.DASHED | {"lw": 1})
+        steps = dr.SOLID | {"drawstyle": "steps-post"}
+        dr.line(self.mistakes, range(tick + 1), np.minimum.accumulate(wrong), steps)
         n = len(self.trace.X)
         return dr.paragraphs(
             f"The rule now: w = {dr.vector(self.history[tick])}, wrong on {wrong[-1]} of {n}.",

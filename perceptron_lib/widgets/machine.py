@@ -163,13 +163,13 @@ class Excitation(WiredExhibit):
         shares, sums = np.linspace(0, 1, 41), np.arange(-y, x + 2)
         Pa = sar.excitation_probability(x, y, theta, R)
         curve = [sar.excitation_probability(x, y, theta, share) for share in shares]
-        self.curve.plot(shares, curve, **dr.stroke(0))
+        dr.line(self.curve, shares, curve, dr.stroke(0))
         dr.rings(self.curve, np.array([R, Pa]), 13)
         chances = -np.diff([sar.excitation_probability(x, y, k, R) for k in sums])
         dr.bars(self.sums, sums[:-1], chances, np.where(sums[:-1] >= theta, COLOURS[1], dr.GREY))
-        self.sums.plot([theta - 0.5] * 2, (0, 1), **THETA)
+        dr.line(self.sums, [theta - 0.5] * 2, (0, 1), THETA)
         self.wire(300)
-        self.curve.plot(self.shares, self.excite(self.images).mean(axis=1), **dr.dot(1))
+        dr.line(self.curve, self.shares, self.excite(self.images).mean(axis=1), dr.dot(1))
         return dr.paragraphs(
             f"With {x} excitatory and {y} inhibitory connections, and {R:.0%} of the retina lit, "
             f"Pa = Pr(e − i ≥ {dr.number(theta)}) = <b>{Pa:.4f}</b>.",

@@ -9,7 +9,7 @@ from .. import _expect as expect
 from .. import data, neuron
 from .._expect import Array
 from ..activations import ACTIVATIONS
-from ..plots import FAINT, FIRES, INK
+from ..plots import FAINT, FIRES
 from . import drawing as dr
 from .exhibit import Exhibit
 from .student import StudentFunction
@@ -101,8 +101,8 @@ class Activations(Exhibit):
         line, outputs = np.linspace(-4, 4, 641), []
         for ax, name, f in zip(self.axes, TITLES, ACTIVATIONS.values(), strict=True):
             y = f(u, gain, shift)
-            ax.plot(line, f(line, gain, shift), **dr.stroke(0))
-            ax.plot(u, y, "o", color=INK)
+            dr.line(ax, line, f(line, gain, shift), dr.stroke(0))
+            dr.line(ax, u, y, dr.DOT)
             outputs.append(f"{name} <b>{dr.number(round(y, 3))}</b>")
         shifted = f"{dr.number(u)} {'+' if shift < 0 else '−'} {dr.number(abs(shift))}"
         return dr.paragraphs(
@@ -142,9 +142,9 @@ class XORNetwork(Exhibit):
         dr.boundary(self.hidden, v, shade=True)
         # Both classes can land on one corner, so the circle is drawn larger than the triangle.
         for k, size in ((0, 15), (1, 10)):
-            self.hidden.plot(*H[d == k].T, zorder=4, **dr.dot(k, size))
+            dr.line(self.hidden, H[d == k, 0], H[d == k, 1], dr.dot(k, size))
         for h in np.unique(H, axis=0):
             names = " ".join(f"{a}{b}" for a, b in X[(h == H).all(axis=1)])
-            self.hidden.text(h[0], h[1] + 0.18, names, ha="center", color=INK)
+            dr.write(self.hidden, h[0], h[1] + 0.18, names, (0.5, 0))
         top = dr.paragraphs("An arrow points to the side that fires.")
         return top + _truth_table("XOR", y, d, ["h₁", "h₂"], *H.T)

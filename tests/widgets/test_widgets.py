@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 from perceptron_lib import data, neuron, rule, sar, widgets
-from perceptron_lib.widgets import student
+from perceptron_lib.widgets import contest, student
 
 
 def text(widget):
@@ -213,6 +213,29 @@ def test_order_matters_to_error_correction_alone():
     put(race, {"order": "A first, then B"})
     assert np.array_equal(race.histories[0][-1], forced)
     assert not np.array_equal(race.histories[1][-1], correcting)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_race_makes_the_ticks_of_the_library(seed):
+    rng = np.random.default_rng(seed)
+    A, labels = rng.integers(2, size=(40, contest.UNITS)), rng.integers(2, size=40)
+    for name in sar.ALGORITHMS:
+        expected = sar.train(A, labels, name, max_epochs=1).history
+        assert np.array_equal(contest._history(A, labels, name), expected)
+
+
+def test_the_race_takes_an_answer_in_plain_loops():
+    def in_loops(A, labels, step, max_epochs):
+        lambdas = [0] * len(A[0])
+        for a, label in zip(A, labels, strict=True):
+            u = 0
+            for j in range(len(a)):
+                u += lambdas[j] * a[j]
+            for j in range(len(a)):
+                lambdas[j] += step * (label - int(u >= 0)) * a[j]
+        return lambdas
+
+    assert at_end(widgets.race(None, in_loops)).startswith(at_end(widgets.race()))
 
 
 def test_a_machine_with_no_a_elements_left_guesses():
