@@ -27,7 +27,8 @@ class Course:
         self.A, self.test = self.wiring.excite(images), self.wiring.excite(test)
 
     def accuracy(self, rows_of_lambdas: Array) -> Array:
-        answers = sar.r_sum(rows_of_lambdas, self.test) >= 0
+        # Not `@`: its threads would spin long after it, and take a core from the browser.
+        answers = np.einsum("fj,tj->ft", self.test.astype(float), rows_of_lambdas) >= 0
         return np.asarray(100 * np.mean(answers == self.test_labels[:, None], axis=0))
 
 
