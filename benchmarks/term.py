@@ -77,7 +77,7 @@ def measure(size: int) -> dict[str, float]:
             start = time.perf_counter()
             work()
             seconds[step] = time.perf_counter() - start
-        marks = read_marks(room, NAME), current_master(room, NAME)
+        marks = read_marks(room, NAME)
         assert len(marks) == size and {mark.status for mark in marks} <= {"final", "waiting"}
         assert any(mark.penalty for mark in marks)
     return seconds

@@ -225,7 +225,7 @@ def test_a_student_signs_and_sees_the_points_that_the_feedback_gives(root, tmp_p
         browser.open_notebook(tab, server, FILE)
         notebook = tab.locator(".jp-Notebook")
         browser.menu(tab, "Run", "Run All Cells")
-        expect(notebook).to_contain_text("8 of the 18 automatic points", timeout=90_000)
+        expect(notebook).to_contain_text("9 of the 18 automatic points", timeout=90_000)
         expect(notebook).to_contain_text("To get yours, sign the lesson")
 
         tab.locator(".cm-content", has_text='student("")').first.click()
