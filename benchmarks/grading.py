@@ -3,6 +3,7 @@
 pip install ".[bench]"
 python benchmarks/grading.py [--students 100] [--lesson 02-perceptron-rule]
 python benchmarks/grading.py --scale
+python benchmarks/grading.py --busy
 """
 
 import argparse
@@ -10,6 +11,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tempfile
 import time
@@ -183,14 +185,33 @@ def scale(scratch: Path, lesson: str) -> None:
         print(f"| {size:,} | {seconds:.1f} | {again:.1f} | {own >> 20} | {whole >> 20} |")
 
 
+def busy(scratch: Path, lesson: str, size: int) -> None:
+    """Grade one class on an idle machine, and again beside eight processes that never rest."""
+    make_class(folder := scratch / "class", lesson, size)
+    idle, expected = timed(folder, "perceptron-course", "grade", lesson), scores(folder, lesson)
+    spin = [sys.executable, "-c", "while True: pass"]
+    others = [subprocess.Popen(spin, start_new_session=True) for _ in range(8)]
+    try:
+        seconds = timed(folder, "perceptron-course", "grade", lesson, "--force")
+    finally:
+        for process in others:
+            process.kill()
+    if differing := scores(folder, lesson).items() ^ expected.items():
+        raise SystemExit(f"The scores differ: {differing}")
+    print(f"All {len(expected)} scores agree: {idle:.1f} s idle, {seconds:.1f} s busy.")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--lesson", default="02-perceptron-rule")
     parser.add_argument("--scale", action="store_true", help="time 100 and 1,000 submissions")
+    parser.add_argument("--busy", action="store_true", help="compare an idle and a busy machine")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if options.scale:
             scale(Path(folder), options.lesson)
+        elif options.busy:
+            busy(Path(folder), options.lesson, options.students)
         else:
             compare(Path(folder), options.lesson, options.students)

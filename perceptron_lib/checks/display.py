@@ -80,6 +80,7 @@ def progress_report(
         else:
             done = entry.name in written
             state = "Written, to be marked by hand" if done else "Not written, or not saved"
+            points = f"? of {points}" if entry.points else points
         rows.append((label, entry.name, state, points))
         if entry.points != 0 and not done:
             left.append(f"{label} ({entry.name})" if entry.title else label)
