@@ -1,14 +1,17 @@
 """Cases, hints and known mistakes of lesson 4. Students never get this file."""
 
 from collections.abc import Iterator
-from math import comb
+from functools import cache, partial
+from math import ceil, comb, floor, gcd
 from typing import Any
 
 import numpy as np
 
+from perceptron_lib import sar
 from perceptron_lib.teaching.authoring.exercise import Exercise
 
 Cases = Iterator[tuple[Any, ...]]
+Numbers = dict[str, Any] | None
 HAIR = 2.0**-16  # a sum this far below 0 does not fire; exact even in float32
 
 
@@ -43,6 +46,7 @@ a_layer = Exercise(
 @a_layer.mistake(
     "left an A-element silent at the threshold",
     "Your A-element stays silent when its sum is exactly theta. Reaching the threshold is enough.",
+    share=0.5,
 )
 def above_theta(images: Any, connections: Any, theta: Any) -> Any:
     return images @ connections.T > theta
@@ -173,8 +177,37 @@ def floats(images: Any, connections: Any, theta: Any) -> Any:
 
 # 4.2
 
+# Fractions that the widget's slider does not offer.
+LIT_SHARES = [(k, n) for n in (3, 6, 7, 8, 9) for k in range(1, n) if gcd(k, n) == 1]
+
+
+def share_and_thresholds(rng: np.random.Generator) -> Numbers:
+    k, n = LIT_SHARES[rng.integers(len(LIT_SHARES))]
+    thetas = rng.permutation(3).tolist()
+    shown = dict(zip(("first", "second", "third"), thetas, strict=True))
+    return {"R": f"{k}/{n}", **shown, "_odds": (k, n - k), "_thetas": thetas}
+
+
+def chances(
+    _odds: Any,
+    _thetas: Any,
+    excited: Any = lambda e, i, theta: e - i >= theta,
+    ways: Any = comb,
+) -> Any:
+    """The calculation, of which a part may be replaced. `_odds` are those of lit to dark."""
+    lit, dark = _odds
+    pairs = {
+        (e, i): ways(2, e) * lit ** (e + i) * dark ** (3 - e - i) for e in (0, 1, 2) for i in (0, 1)
+    }
+    counts = [sum(n for pair, n in pairs.items() if excited(*pair, theta)) for theta in _thetas]
+    return [count / (lit + dark) ** 3 for count in counts]
+
+
 excitation_by_hand = Exercise(
     "excitation_by_hand",
+    numbers=share_and_thresholds,
+    solve=chances,
+    parts="items",
     hints=[
         "e is 0, 1 or 2, and i is 0 or 1. List the pairs (e, i) for which e − i reaches theta.",
         "Pr(e = 1) is 2R(1 − R), because either connection may be the lit one. Multiply Pr(e) by "
@@ -182,65 +215,86 @@ excitation_by_hand = Exercise(
     ],
 )
 
-
-def chances(
-    excited: Any = lambda e, i, theta: e - i >= theta, ways: Any = comb, R: float = 1 / 3
-) -> Any:
-    """The calculation with one part replaced."""
-    pairs = {
-        (e, i): ways(2, e) * R ** (e + i) * (1 - R) ** (3 - e - i)
-        for e in (0, 1, 2)
-        for i in (0, 1)
-    }
-    return lambda: [sum(p for pair, p in pairs.items() if excited(*pair, t)) for t in (2, 1, 0)]
-
-
 slip = excitation_by_hand.mistake
 slip("left out the sums that equal the threshold", "A sum e − i that equals theta excites too.")(
-    chances(lambda e, i, theta: e - i > theta)
+    partial(chances, excited=lambda e, i, theta: e - i > theta)
 )
 slip("left out the sums above the threshold", "A sum e − i that is larger than theta excites too.")(
-    chances(lambda e, i, theta: e - i == theta)
+    partial(chances, excited=lambda e, i, theta: e - i == theta)
 )
 slip("ignored inhibition", "You found Pr(e ≥ θ). The inhibitory connection may be lit too.")(
-    chances(lambda e, i, theta: e >= theta)
+    partial(chances, excited=lambda e, i, theta: e >= theta)
 )
 slip(
     "let inhibition veto",
     "A lit inhibitory connection only takes 1 from the sum. Enough excitation can outweigh it.",
-)(chances(lambda e, i, theta: e >= theta and not i))
+)(partial(chances, excited=lambda e, i, theta: e >= theta and not i))
 slip("left out the binomial coefficient", "There are two ways to have one of two connections lit.")(
-    chances(ways=lambda n, k: 1)
+    partial(chances, ways=lambda n, k: 1)
 )
 slip("swapped lit and dark", "R is the chance that a sensor is lit, and 1 − R that it is dark.")(
-    chances(R=2 / 3)
+    lambda _odds, _thetas: chances(_odds[::-1], _thetas)
 )
-slip("counted the cases as equally likely", "A sensor is dark twice as often as it is lit.")(
-    chances(R=1 / 2)
+slip("counted the cases as equally likely", "With your R, lit and dark are not equally likely.")(
+    lambda _thetas: chances((1, 1), _thetas)
 )
-slip("reversed the order", "Give the probability for θ = 2 first.")(lambda: chances()()[::-1])
-slip("gave percentages", "Give probabilities from 0 to 1.")(lambda: np.multiply(chances()(), 100))
+slip("reversed the order", "Give the probabilities in the order of your three thresholds.")(
+    lambda _odds, _thetas: chances(_odds, _thetas[::-1])
+)
+slip("gave percentages", "Give probabilities from 0 to 1.")(
+    lambda _odds, _thetas: [100 * chance for chance in chances(_odds, _thetas)]
+)
+
+
+def rounded(places: int, _odds: Any, _thetas: Any) -> Any:
+    return [round(chance, places) for chance in chances(_odds, _thetas)]
+
+
 for places in (2, 3, 4, 5):
     slip("rounded the probabilities", "Do not round. Type each as a fraction, such as 2/5.")(
-        lambda places=places: np.round(chances()(), places)
+        partial(rounded, places)
     )
-excitation_by_hand.also_right(chances())
 
 
 # 4.3
 
+# Connections of each kind, and theta. The widget's sliders reach them all.
+BALANCED = [(n, theta) for theta, fewest in ((2, 2), (3, 4), (4, 6)) for n in range(fewest, 11)]
+MARK = 0.005  # the bounds are multiples of it
+
+
+@cache
+def level(n: int, theta: int, R: float) -> float:
+    """Pa of a balanced wiring, in marks."""
+    return round(sar.excitation_probability(n, n, theta, R) / MARK, 6)
+
+
+def band(rng: np.random.Generator) -> Numbers:
+    """Bounds close around one balanced wiring, so that few others meet them by luck."""
+    n, theta = BALANCED[rng.integers(len(BALANCED))]
+    low = floor(level(n, theta, 0.3) - 0.1) - rng.integers(2)
+    high = ceil(level(n, theta, 0.5) + 0.1) + rng.integers(2)
+    return {"low": round(low * MARK, 3), "high": round(high * MARK, 3), "_n": n, "_theta": theta}
+
+
 steady_wiring = Exercise(
     "steady_wiring",
+    numbers=band,
+    solve=lambda _n, _theta: (_n, _n, _theta),
+    variants=48,
     hints=[
         "One of the four curves is level at R = 0.5, neither rising nor falling. What is special "
         "about its wiring?",
-        "Keep that proportion of connections, and use theta to bring the whole curve down.",
+        "Keep that proportion of connections. Theta moves the whole curve in large steps, and the "
+        "number of connections in small ones.",
+        "Such a curve is highest at R = 0.5, and equally low at 0.3 and 0.7. Read Pa at 0.5 and at "
+        "0.3 in the picture's caption.",
     ],
 )
 
 
 @steady_wiring.mistake(
-    "kept the wiring of the lecture", "This one is steady, but it is excited too often."
+    "kept the wiring of the lecture", "This one is steady, but not at the level that you need."
 )
 def too_lively() -> Any:
     return 5, 5, 2
@@ -254,20 +308,15 @@ def uninhibited() -> Any:
 
 
 @steady_wiring.mistake(
-    "tuned for one lit share only", "This suits R = 0.5, but Pa falls as the figure grows."
+    "tuned for one lit share only", "With so much inhibition, Pa falls as the figure grows."
 )
 def overinhibited() -> Any:
     return 3, 7, 1
 
 
 @steady_wiring.also_right
-def few_connections() -> Any:
-    return [4, 4, 3]
-
-
-@steady_wiring.also_right
-def many_connections() -> Any:
-    return np.array([10.0, 10.0, 4.0])
+def as_a_column(_n: int, _theta: int) -> Any:
+    return np.array([[_n], [_n], [_theta]], float)
 
 
 # 4.4
@@ -297,6 +346,7 @@ r_output = Exercise(
 @r_output.mistake(
     "stayed silent at a sum of 0",
     "Your R-element answers 0 when its sum is exactly 0. The rule says that it fires.",
+    share=0.5,
 )
 def above_zero(lambdas: Any, a: Any) -> Any:
     return lambdas @ a > 0
@@ -382,8 +432,24 @@ def by_where(lambdas: Any, a: Any) -> Any:
 
 # 4.5
 
+
+def tangled_retina(rng: np.random.Generator) -> Numbers:
+    sensors = rng.permutation(16).reshape(4, 4)
+    return {"sensors": sensors, "table": [[f"row {n}", *row] for n, row in enumerate(sensors, 1)]}
+
+
+def watching(bars: Any, *signs: Any) -> Any:
+    """Connections to the sensors of four bars. Each A-element has one sign for each bar."""
+    return np.repeat(signs, 4, axis=1)[:, np.argsort(bars, axis=None)]
+
+
+HALVES = (1, 1, 0, 0), (0, 0, 1, 1)
+
 bar_machine = Exercise(
     "bar_machine",
+    numbers=tangled_retina,
+    # One A-element needs a whole column of the left half, the other of the right half.
+    solve=lambda sensors: (watching(sensors.T, *HALVES), 4, [-1, -1]),
     hints=[
         "A figure that excites nothing has the sum 0, which is class A. So only one class needs "
         "detecting.",
@@ -399,42 +465,68 @@ bar_machine = Exercise(
     "forgot that a sum of 0 is class A",
     "Your A-elements find the rows, but a column leaves the sum at 0, and 0 fires.",
 )
-def row_detectors() -> Any:
-    return [[1] * 8 + [0] * 8, [0] * 8 + [1] * 8], 4, [1, 1]
+def row_detectors(sensors: Any) -> Any:
+    return watching(sensors, *HALVES), 4, [1, 1]
 
 
 @bar_machine.mistake(
     "set the threshold too low", "A row crosses two of each A-element's columns, and excites it."
 )
-def low_threshold() -> Any:
-    return [[1, 1, 0, 0] * 4, [0, 0, 1, 1] * 4], 2, [-1, -1]
+def low_threshold(sensors: Any) -> Any:
+    return watching(sensors.T, *HALVES), 2, [-1, -1]
 
 
 @bar_machine.mistake(
     "used an A-element for each column", "That machine works. Now let one A-element do two jobs."
 )
-def four_detectors() -> Any:
-    return np.tile(np.eye(4), 4), 4, [-1] * 4
+def four_detectors(sensors: Any) -> Any:
+    return watching(sensors.T, *np.eye(4)), 4, [-1] * 4
+
+
+@bar_machine.mistake(
+    "took the sensors to be in order",
+    "Your machine would work if the sensors were numbered row by row. See your table.",
+)
+def untangled() -> Any:
+    return [[1, 1, 0, 0] * 4, [0, 0, 1, 1] * 4], 4, [-1, -1]
 
 
 @bar_machine.also_right
-def with_inhibition() -> Any:
-    return np.array([[1, -1, 1, -1] * 4, [-1, 1, -1, 1] * 4]), 1, np.array([-0.5, -2])
-
-
-@bar_machine.also_right
-def three_columns_and_one() -> Any:
-    return [[[1, 1, 1, 0] * 4, [0, 0, 0, 1] * 4], 3.5, (-1, -1)]
+def with_inhibition(sensors: Any) -> Any:
+    return watching(sensors.T, (1, -1, 1, -1), (-1, 1, -1, 1)), np.ones(1), [[-0.5], [-2]]
 
 
 # 4.6
 
+FIGURES = [a for a in np.ndindex(2, 2, 2, 2) if sum(a) in (2, 3)]
+
+
+def four_figures(rng: np.random.Generator) -> Numbers:
+    """Two of each class. The step is never 1, so that a copy of the table earns nothing."""
+    A, labels = rng.choice(FIGURES, 4, replace=False), rng.permutation([0, 0, 1, 1])
+    if not A.any(axis=0).all():
+        return None
+    table = [[n + 1, A[n], "BA"[d]] for n, d in enumerate(labels)]
+    return {"step": rng.choice([0.5, 2, 3]), "table": table, "_A": A, "_labels": labels}
+
+
+def changes(step: float, _A: Any, _labels: Any) -> Any:
+    return step * ((2 * _labels[:, None] - 1) * _A)
+
+
+def forced_trace(step: float, _A: Any, _labels: Any) -> Any:
+    return changes(step, _A, _labels).cumsum(axis=0)
+
+
 forced_by_hand = Exercise(
     "forced_by_hand",
+    numbers=four_figures,
+    solve=forced_trace,
+    parts="steps",
     hints=[
         "You never need the machine's answer: look only at the row a and at the class.",
         "Each tick starts from the coefficients that the last one left. Where a is 0, copy the "
-        "coefficient; where a is 1, move it by one.",
+        "coefficient; where a is 1, move it by the step η.",
     ],
 )
 
@@ -443,42 +535,48 @@ forced_by_hand = Exercise(
     "changed λ only after a wrong answer",
     "You skip the ticks on which the machine is right. Algorithm 1 changes λ on every tick.",
 )
-def corrected_only() -> Any:
-    return [[0, 0, 0, 0], [0, -1, -1, 0], [1, -1, 0, 1], [1, -2, 0, 0]]
+def corrected_only(step: float, _A: Any, _labels: Any) -> Any:
+    trace = [np.zeros(4)]
+    for a, d in zip(_A, _labels, strict=True):
+        trace.append(trace[-1] + step * (d - (trace[-1] @ a >= 0)) * a)
+    return trace[1:]
 
 
 @forced_by_hand.mistake("reversed the sign", "Class A raises coefficients; class B lowers them.")
-def reversed_trace() -> Any:
-    return [[-1, -1, 0, 0], [-1, 0, 1, 0], [-2, 0, 0, -1], [-2, 1, 0, 0]]
+def reversed_trace(step: float, _A: Any, _labels: Any) -> Any:
+    return forced_trace(step, _A, 1 - _labels)
 
 
-@forced_by_hand.mistake(
+forced_by_hand.mistake(
     "started each tick from zeros", "You list each tick's change. The changes add up."
-)
-def changes() -> Any:
-    return [[1, 1, 0, 0], [0, -1, -1, 0], [1, 0, 1, 1], [0, -1, 0, -1]]
+)(changes)
 
 
 @forced_by_hand.mistake(
     "never lowered a coefficient", "A figure of class B changes the coefficients too."
 )
-def rises_only() -> Any:
-    return [[1, 1, 0, 0], [1, 1, 0, 0], [2, 1, 1, 1], [2, 1, 1, 1]]
+def rises_only(step: float, _A: Any, _labels: Any) -> Any:
+    return forced_trace(step, _A * _labels[:, None], _labels)
+
+
+@forced_by_hand.mistake("ignored the step", "Your coefficients move by 1. They should move by η.")
+def by_ones(_A: Any, _labels: Any) -> Any:
+    return forced_trace(1, _A, _labels)
 
 
 @forced_by_hand.mistake(
     "gave only the last coefficients",
     "That is where the run ends. List the three ticks before it too.",
 )
-def end_only() -> Any:
-    return [2, -1, 0, 0]
+def end_only(step: float, _A: Any, _labels: Any) -> Any:
+    return forced_trace(step, _A, _labels)[-1]
 
 
 @forced_by_hand.mistake(
     "listed λ before each tick", "Leave out the starting zeros: list λ after each tick's change."
 )
-def before_each() -> Any:
-    return [[0, 0, 0, 0], [1, 1, 0, 0], [1, 0, -1, 0], [2, 0, 0, 1]]
+def before_each(step: float, _A: Any, _labels: Any) -> Any:
+    return [np.zeros(4), *forced_trace(step, _A, _labels)[:-1]]
 
 
 # 4.7
@@ -639,13 +737,29 @@ def plain_lists(A: Any, labels: Any, step: Any) -> Any:
 
 # 4.8
 
+
+def two_figures(rng: np.random.Generator) -> Numbers:
+    """They share one A-element, each has one of its own, and one is left free."""
+    kinds = [(1, 1), (1, 0), (0, 1), (0, 0)]
+    victim, rival = rng.permutation([*kinds, kinds[rng.integers(1, 4)]]).T
+    return {"victim": victim, "rival": rival}
+
+
+def trap(victim: Any, rival: Any) -> Any:
+    """A figure of class B cancels the victim's count, and the rival tips it below 0."""
+    both = victim | rival
+    return [victim, 1 - both, rival, both], [1, 1, 0, 0], victim - 4 * (both - victim)
+
+
 forced_trap = Exercise(
     "forced_trap",
+    numbers=two_figures,
+    solve=trap,
     hints=[
         "Forced training counts. An A-element gets a negative coefficient when more figures of "
         "class B excite it than of class A.",
-        "Two figures of each class are enough. Let one figure of class A excite only an A-element "
-        "that loses that count.",
+        "Two figures of each class are enough. Add one of class B that overlaps the figure to be "
+        "trapped as much as it can, and one of class A that keeps out of the way.",
         "Your own lambdas need another way to recognise class B: give its figures an A-element "
         "that class A never excites.",
     ],
@@ -654,34 +768,31 @@ forced_trap = Exercise(
 
 @forced_trap.mistake(
     "gave a task that forced training solves",
-    "Here each class has an A-element to itself. Make the classes share one.",
+    "A figure overlaps itself at least as much as any other, so two figures make no trap.",
 )
-def no_trap() -> Any:
-    return [[1, 0], [0, 1]], [1, 0], [1, -1]
+def no_trap(victim: Any, rival: Any) -> Any:
+    return [victim, rival], [1, 0], victim - rival
 
 
 @forced_trap.mistake(
     "trapped a figure of class B",
     "Forced training does fail here, but on class B, and only by a tie. Trap a figure of class A.",
 )
-def by_a_tie() -> Any:
-    return [[1, 1], [0, 1]], [1, 0], [2, -1]
+def by_a_tie(victim: Any, rival: Any) -> Any:
+    both = victim | rival
+    return [victim, both, rival, victim & rival], [1, 1, 0, 0], 4 * (both - rival) - rival
 
 
 @forced_trap.mistake(
     "let one class win by numbers",
     "Class B wins here by numbers: a real weakness, to which lesson 5 returns.",
 )
-def outnumbered() -> Any:
-    return [[1, 0], [1, 1], [1, 1]], [1, 0, 0], [1, -2]
+def outnumbered(victim: Any, rival: Any) -> Any:
+    return [victim, rival, victim | rival], [1, 0, 0], trap(victim, rival)[2]
 
 
 @forced_trap.also_right
-def with_a_blank_figure() -> Any:
-    return np.array([[1, 1], [1, 0], [1, 1], [0, 0]]), np.array([0, 1, 0, 1]), np.array([0, -0.5])
-
-
-@forced_trap.also_right
-def six_figures() -> Any:
-    A = [[1, 0, 0], [0, 1, 0], [0, 1, 0], [1, 0, 1], [1, 0, 1], [0, 1, 1]]
-    return [A, (True, True, True, False, False, False), (1, 1, -2)]
+def six_figures_and_columns(victim: Any, rival: Any) -> Any:
+    both, blank = victim | rival, 0 * victim
+    labels = np.array([[False, False, False, True, True, True]]).T
+    return np.array([both, rival, both, blank, victim, blank]), labels, (victim - both)[:, None]

@@ -1,5 +1,6 @@
 """Judges for the exercises of lesson 4 that have many right answers."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,20 @@ import numpy as np
 from perceptron_lib import sar
 
 
-def steady_wiring(answer: Any) -> str | None:
-    numbers = np.array(answer, float)
+def _vector(part: Any) -> Any:
+    """A list of numbers, which may have come as a column."""
+    numbers = np.array(part, float)
+    return numbers[:, 0] if numbers.shape[1:] == (1,) else numbers
+
+
+@cache
+def _chances(excitatory: int, inhibitory: int, theta: int) -> list[float]:
+    shares = (0.3, 0.4, 0.5, 0.6, 0.7)
+    return [sar.excitation_probability(excitatory, inhibitory, theta, R) for R in shares]
+
+
+def steady_wiring(answer: Any, low: float, high: float) -> str | None:
+    numbers = _vector(answer)
     if numbers.shape != (3,) or not all(number.is_integer() for number in numbers):
         return "Return three whole numbers: (excitatory, inhibitory, theta)."
     excitatory, inhibitory, theta = map(int, numbers)
@@ -16,69 +29,73 @@ def steady_wiring(answer: Any) -> str | None:
         return "The first two numbers count connections, so neither can be negative."
     if excitatory + inhibitory > 20:
         return f"That is {excitatory + inhibitory} connections, and at most 20 are allowed."
-    shares = (0.3, 0.4, 0.5, 0.6, 0.7)
-    chances = [sar.excitation_probability(excitatory, inhibitory, theta, R) for R in shares]
-    if all(0.02 <= chance <= 0.08 for chance in chances):
+    chances = _chances(excitatory, inhibitory, theta)
+    least, most = min(chances), max(chances)
+    if low <= least and most <= high:
         return None
     found = ", ".join(f"{chance:.4f}" for chance in chances)
-    if max(chances) > 4 * min(chances):  # wider than the band itself
+    if most - least > high - low and most * low > least * high:  # wider than the band, either way
         advice = "Yours changes too much with R."
     else:
-        advice = f"Yours is steady enough, but too {'high' if max(chances) > 0.08 else 'low'}."
+        advice = f"Yours is too {'high' if most > high else 'low'}."
     return (
-        f"For R = 0.3 to 0.7 your Pa is {found}. All five must lie between 0.02 and 0.08. {advice}"
+        f"For R = 0.3 to 0.7 your Pa is {found}. "
+        f"All five must lie between {low} and {high}. {advice}"
     )
 
 
-def bar_machine(answer: Any) -> str | None:
+def bar_machine(answer: Any, sensors: Any) -> str | None:
     if not isinstance(answer, list) or len(answer) != 3:
         return "Return three things: (connections, theta, lambdas)."
-    connections, theta, lambdas = (np.array(part, float) for part in answer)
+    connections, theta, lambdas = np.array(answer[0], float), *map(_vector, answer[1:])
     if connections.ndim != 2 or connections.shape[1] != 16:
         return "connections must be a list of rows, each with 16 numbers: one for each sensor."
-    if not np.isin(connections, (-1, 0, 1)).all():
+    if not {*connections.flat} <= {-1, 0, 1}:
         return "Each connection must be -1, 0 or 1."
     if len(connections) > 2:
         return f"You use {len(connections)} A-elements, and at most 2 are allowed."
-    if theta.ndim:
+    if theta.size != 1:
         return "theta must be one number, which all the A-elements share."
     if lambdas.shape != (len(connections),) or not np.isfinite(lambdas).all():
         return "lambdas must be a list with one number for each A-element."
-    sensors = np.arange(16).reshape(4, 4)
-    for label, kind, figures in ((1, "row", sensors), (0, "column", sensors.T)):
-        for lit in figures:
-            a = [int(list(c).count(1) - list(c).count(-1) >= theta) for c in connections[:, lit]]
-            if sar.response(lambdas, a) != label:
-                return (
-                    f"The {kind} of sensors {lit.tolist()} gives a = {a} and the sum "
-                    f"{sar.r_sum(lambdas, a):g}, so your machine says class {'AB'[label]}. "
-                    f"A {kind} is class {'BA'[label]}."
-                )
+    bars = np.vstack([sensors, np.transpose(sensors)])
+    A = (connections.T[bars].sum(axis=1) >= theta).astype(int)
+    for lit, a, u, label in zip(bars, A, sar.r_sum(lambdas, A), [1] * 4 + [0] * 4, strict=True):
+        if (u >= 0) != label:
+            kind = "row" if label else "column"
+            return (
+                f"The {kind} of sensors {lit.tolist()} gives a = {a.tolist()} and the sum "
+                f"{u + 0:g}, so your machine says class {'AB'[label]}. "
+                f"A {kind} is class {'BA'[label]}."
+            )
     return None
 
 
-def forced_trap(answer: Any) -> str | None:
+def forced_trap(answer: Any, victim: Any, rival: Any) -> str | None:
     if not isinstance(answer, list) or len(answer) != 3:
         return "Return three things: (A, labels, lambdas)."
-    A, labels, lambdas = (np.array(part, float) for part in answer)
-    if A.ndim != 2 or not A.size or max(A.shape) > 6 or not np.isin(A, (0, 1)).all():
-        return "A must be a table of zeros and ones, with 1 to 6 rows and 1 to 6 columns."
-    if labels.shape != (len(A),) or not np.isin(labels, (0, 1)).all():
+    A, labels, lambdas = np.array(answer[0], float), *map(_vector, answer[1:])
+    if A.shape[1:] != (5,) or len(A) > 6 or not {*A.flat} <= {0, 1}:
+        return "A must be a table of zeros and ones, with at most 6 rows, and 5 columns."
+    if labels.shape != (len(A),) or not {*labels} <= {0, 1}:
         return "labels must hold a 1 (class A) or a 0 (class B) for each row of A."
+    for figure, label in ((victim, 1), (rival, 0)):
+        if figure not in A[labels == label].tolist():
+            return f"Your figure {figure} must be a row of A, with the label {label}."
     if 2 * labels.sum() != len(labels):
         return "The two classes must have the same number of figures."
-    if lambdas.shape != (A.shape[1],) or not np.isfinite(lambdas).all():
+    if lambdas.shape != (5,) or not np.isfinite(lambdas).all():
         return "lambdas must hold one number for each column of A."
-    for a, label in zip(A.astype(int), labels.astype(int), strict=True):
-        if sar.response(lambdas, a) != label:
+    for a, u, label in zip(A.astype(int), sar.r_sum(lambdas, A), labels.astype(int), strict=True):
+        if (u >= 0) != label:
             return (
-                f"Your own lambdas give the figure {a.tolist()} the sum "
-                f"{sar.r_sum(lambdas, a):g}, which is wrong for class {'BA'[label]}."
+                f"Your own lambdas give the figure {a.tolist()} the sum {u + 0:g}, "
+                f"which is wrong for class {'BA'[label]}."
             )
     forced = sar.train(A, labels, "forced").weights
-    if sar.response(forced, A[labels == 1]).all():
+    if (u := sar.r_sum(forced, victim)) >= 0:
         return (
             f"Forced training ends with the coefficients {forced.astype(int).tolist()}. "
-            "They give no figure of class A a sum below 0."
+            f"They give {victim} the sum {u + 0:g}, so it is still class A."
         )
     return None

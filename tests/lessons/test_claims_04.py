@@ -1,5 +1,7 @@
 """What lesson 4 states without computing it."""
 
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +10,9 @@ from lecture_cells import run_lecture
 from prose import Prose
 
 from perceptron_lib import data, limits, sar
+from perceptron_lib.checks.judge import asking, judge
+from perceptron_lib.teaching.authoring.audit import carried_over
+from perceptron_lib.teaching.authoring.keys import public_key, variants
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "04-sar-forced")
@@ -33,17 +38,41 @@ def test_the_examples_of_the_exercises():
     assert LESSON.reference["train_forced"](np.array(A), np.array(labels), step).tolist() == result
 
 
-def test_the_answers_by_hand():
+def test_the_answers_by_hand_follow_from_the_numbers_shown():
     x, y = says("has {} excitatory connections and {} inhibitory")
-    R, *thetas = says(
-        r"R = {}. On paper, find P_a for \theta = {}, for \theta = {} and for \theta = {}"
-    )
-    assert LESSON.reference["excitation_by_hand"]() == pytest.approx(
-        [Pa(x, y, t, R) for t in thetas]
-    )
-    _, A, classes = says.columns("| tick | a | class |")
-    run = sar.train(A, np.array(classes) == "A", "forced", says(r"with the step \eta = {}"))
-    assert LESSON.reference["forced_by_hand"]() == run.history[1:].tolist()
+    for variant in variants(LESSON, "excitation_by_hand"):
+        R, *thetas = variant.fields["numbers"].values()
+        assert variant.answer == pytest.approx([Pa(x, y, t, float(Fraction(R))) for t in thetas])
+    for variant in variants(LESSON, "forced_by_hand"):
+        shown = variant.fields["numbers"]
+        _, A, classes = zip(*shown["table"], strict=True)
+        run = sar.train(A, np.array(classes) == "A", "forced", shown["step"])
+        assert variant.answer == run.history[1:].tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "guess"),
+    [
+        ("excitation_by_hand", lambda shown: [1 / 3, 2 / 5, 7 / 10]),
+        ("excitation_by_hand", lambda shown: [Fraction(shown["R"])] * 3),
+        ("steady_wiring", lambda shown: [5, 5, 1]),
+        ("bar_machine", lambda shown: ([[int(k in (3, 12)) for k in range(16)]], 2, [1])),
+        ("forced_by_hand", lambda shown: [a for _, a, _ in shown["table"]]),
+        ("forced_trap", lambda shown: (np.eye(5)[:2], [1, 0], [1, -1, 0, 0, 0])),
+    ],
+)
+def test_an_example_or_a_guess_earns_nothing(name, guess):
+    key = public_key(LESSON, name)
+    for fields in key.variants:
+        own = replace(key, **fields)
+        assert judge(own, asking(lambda own=own: guess(own.numbers), own)).score == 0
+
+
+def test_a_classmates_answers_earn_little():
+    names = [name for name, exercise in LESSON.exercises.items() if exercise.numbers]
+    points = [LESSON.outline[name].points for name in names]
+    assert sum(points) == 12
+    assert np.dot(points, [carried_over(LESSON, name) for name in names]) <= 1.6
 
 
 def test_the_bars_are_separable_only_on_the_a_layer(after):
@@ -75,11 +104,11 @@ def test_inhibition_keeps_pa_steady():
 
 @pytest.mark.parametrize(
     ("wiring", "advice"),
-    [([3, 7, 2], "changes too much"), ([10, 10, 5], "too low"), ([5, 5, 1], "too high")],
+    [([7, 3, 5], "changes too much"), ([10, 10, 5], "too low"), ([5, 5, 1], "too high")],
 )
 def test_a_wiring_that_misses_the_band_is_told_how(wiring, advice):
     exec(LESSON.properties("steady_wiring"), judges := {})
-    assert advice in judges["steady_wiring"](wiring)
+    assert advice in judges["steady_wiring"](wiring, low=0.04, high=0.08)
 
 
 def test_a_few_hundred_a_elements_are_almost_never_wrong(after):
