@@ -1,7 +1,8 @@
 """Cases, hints and known mistakes of lesson 5. Students never get this file."""
 
 from collections.abc import Iterator
-from itertools import count, product
+from functools import cache, partial
+from itertools import count, permutations, product
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,55 @@ import numpy as np
 from perceptron_lib.teaching.authoring.exercise import Exercise
 
 Cases = Iterator[tuple[Any, ...]]
+Numbers = dict[str, Any] | None
 HAIR = 2.0**-16  # a sum this far below 0 does not fire; exact even in float32
 
 
 # 5.1
 
+FIGURES = list(product((0, 1), repeat=3))[1:]  # of three A-elements, and not blank
+
+
+def ticks(figures: Any, change: Any = lambda u, d: d - (u >= 0)) -> Iterator[tuple[int, int, Any]]:
+    """The sum, the label and the new coefficients on each tick of two epochs, with the step 1."""
+    lambdas = [0, 0, 0]
+    for a, d in 2 * figures:
+        u = sum(vote * excited for vote, excited in zip(lambdas, a, strict=True))
+        lambdas = [vote + change(u, d) * excited for vote, excited in zip(lambdas, a, strict=True)]
+        yield u, d, lambdas
+
+
+@cache
+def instructive(figures: Any) -> bool:
+    """Each class is answered rightly and wrongly, and meets a tie.
+
+    Tick 2 corrects, so that repeating tick 1 earns no more, and so does a tick of epoch 2.
+    """
+    run = [(u, d, (u >= 0) == d) for u, d, _ in ticks(figures)]
+    cases, tied = {(d, right) for _, d, right in run}, {d for u, d, _ in run if u == 0}
+    wrong = [not right for *_, right in run]
+    return len(cases) == 4 and len(tied) == 2 and wrong[1] and any(wrong[3:])
+
+
+def three_figures(rng: np.random.Generator) -> Numbers:
+    """The first is of class B. One of class A would change nothing, and pay for a guess."""
+    rows = [FIGURES[n] for n in rng.permutation(7)[:3]]
+    figures = tuple(zip(rows, [(0, 0, 1), (0, 1, 0), (0, 1, 1)][rng.integers(3)], strict=True))
+    if not instructive(figures):
+        return None
+    table = [[n, a, "BA"[d]] for n, (a, d) in enumerate(figures, 1)]
+    return {"step": int(rng.integers(2, 6)), "table": table, "_figures": figures}
+
+
+def trace(step: int, _figures: Any, change: Any = lambda u, d: d - (u >= 0)) -> Any:
+    return step * np.array([lambdas for *_, lambdas in ticks(_figures, change)])
+
+
 correcting_by_hand = Exercise(
     "correcting_by_hand",
+    numbers=three_figures,
+    solve=trace,
+    parts="steps",
     hints=[
         "Make a table with the columns a, u, y, d and λ. On each tick find u from the λ of the "
         "row above, and change λ only if y differs from d.",
@@ -24,55 +67,41 @@ correcting_by_hand = Exercise(
     ],
 )
 
-
-@correcting_by_hand.mistake(
-    "changed λ on every tick", "That is algorithm 1. After a right answer, λ stays as it is."
+slip = correcting_by_hand.mistake
+slip("changed λ on every tick", "That is algorithm 1. After a right answer, λ stays as it is.")(
+    partial(trace, change=lambda u, d: 2 * d - 1)
 )
-def forced_trace() -> Any:
-    return [[1, 0, 1], [0, -1, 1], [0, -2, 0], [1, -2, 1], [0, -3, 1], [0, -4, 0]]
-
-
-@correcting_by_hand.mistake(
-    "stayed silent at a sum of 0", "You take a sum of exactly 0 for class B. It fires: class A."
+slip("stayed silent at a sum of 0", "You take a sum of exactly 0 for class B. It fires: class A.")(
+    partial(trace, change=lambda u, d: d - (u > 0))
 )
-def silent_trace() -> Any:
-    return [[1, 0, 1], [0, -1, 1], [0, -1, 1], [0, -1, 1], [0, -1, 1], [0, -1, 1]]
-
-
-@correcting_by_hand.mistake(
+slip(
     "counted every sum of 0 as a mistake",
     "A sum of exactly 0 answers class A, so for a figure of class A it needs no correction.",
+)(partial(trace, change=lambda u, d: (2 * d - 1) * ((2 * d - 1) * u <= 0)))
+slip("ignored the step", "Your coefficients move by 1. They should move by η.")(
+    lambda _figures: trace(1, _figures)
 )
-def strict_trace() -> Any:
-    return [[1, 0, 1], [0, -1, 1], [0, -2, 0], [1, -2, 1], [1, -2, 1], [1, -2, 1]]
 
 
-@correcting_by_hand.mistake(
-    "started the second epoch from zeros", "The second epoch goes on from where the first ended."
-)
-def restarted_trace() -> Any:
-    return [[0, 0, 0], [-1, -1, 0], [-1, -1, 0]] * 2
+@slip("started the second epoch from zeros", "The second epoch goes on from where the first ended.")
+def restarted_trace(step: int, _figures: Any) -> Any:
+    return 2 * trace(step, _figures)[:3].tolist()
 
 
-@correcting_by_hand.mistake(
-    "missed the last correction", "Work out the sum on the last tick again. What does it answer?"
-)
-def last_tie_missed() -> Any:
-    return [[0, 0, 0], [-1, -1, 0], [-1, -1, 0], [0, -1, 1], [0, -1, 1], [0, -1, 1]]
+@slip("missed the last correction", "Work out the sum on the last tick again. What does it answer?")
+def last_tie_missed(step: int, _figures: Any) -> Any:
+    *earlier, last = trace(step, _figures).tolist()
+    return None if last == earlier[-1] else [*earlier, earlier[-1]]
 
 
-@correcting_by_hand.mistake(
-    "stopped after one epoch", "That is the first epoch. Show the three figures once more."
-)
-def first_epoch() -> Any:
-    return [[0, 0, 0], [-1, -1, 0], [-1, -1, 0]]
+@slip("stopped after one epoch", "That is the first epoch. Show the three figures once more.")
+def first_epoch(step: int, _figures: Any) -> Any:
+    return trace(step, _figures)[:3]
 
 
-@correcting_by_hand.mistake(
-    "listed λ once an epoch", "These are the ends of the two epochs. List λ after every figure."
-)
-def epoch_ends() -> Any:
-    return [[-1, -1, 0], [0, -2, 0]]
+@slip("listed λ once an epoch", "These are the ends of the two epochs. List λ after every figure.")
+def epoch_ends(step: int, _figures: Any) -> Any:
+    return trace(step, _figures)[2::3]
 
 
 # 5.2
@@ -149,6 +178,7 @@ for epochs in (range, lambda cap: range(1)):
 slip(
     "stayed silent at a sum of 0",
     "Your R-element answers 0 when its sum is exactly 0. The rule says that it fires.",
+    share=0.5,
 )(trainer(lambda u, d: d - (u > 0)))
 slip(
     "counted every sum of 0 as a mistake",
@@ -273,58 +303,87 @@ def testing_afterwards(A: Any, labels: Any, step: Any, max_epochs: Any) -> Any:
 
 # 5.3
 
+APART = [(x, y) for x, y in permutations(FIGURES, 2) if not np.dot(x, y)]
+
+
+def two_of_three(rng: np.random.Generator) -> Numbers:
+    """Two figures that share nothing, and their union in the other class: AND or NAND, less one."""
+    (x, y), d = np.array(APART[rng.integers(len(APART))]), rng.integers(2)
+    task = [(x.tolist(), 1 - d), (y.tolist(), 1 - d), ((x + y).tolist(), d)]
+    missing = task.pop(rng.integers(1, 3))
+    w = (2 * d - 1) * np.array([-3, *(2 // sum(x) * x + 2 // sum(y) * y)])
+    return {"given": sorted(task), "_missing": missing, "_w": w}
+
+
+def completed(given: Any, _missing: Any, _w: Any) -> Any:
+    return *zip(*given, _missing, strict=True), _w
+
+
 needs_a_bias = Exercise(
     "needs_a_bias",
+    numbers=two_of_three,
+    solve=completed,
+    variants=36,  # all that there are
     hints=[
-        "Two A-elements are enough. What does a figure that excites just one of them say about "
-        "that coefficient?",
-        "Once the signs of both coefficients are fixed, what can the R-element say to the figure "
-        "that excites both? Think of the gates of lesson 1.",
+        "One more figure is enough. Write down what each of your two says about the coefficients: "
+        "which sum must be below 0, and which not?",
+        "Add those two sums, or take one from the other. For which figure is the R-element's "
+        "answer now fixed? Give that figure the other label.",
+        "Two of your three figures together make the third. For w, think of AND and NAND in "
+        "lesson 1.",
     ],
 )
 
 
 @needs_a_bias.mistake(
-    "gave a task that needs no bias", "Each class has an A-element to itself, so no bias is needed."
+    "gave a task that needs no bias", "Your two figures alone need no bias. Add a third."
 )
-def too_easy() -> Any:
-    return [[1, 0], [0, 1]], [1, 0], [-1, 2, 0]
+def too_easy(given: Any, _w: Any) -> Any:
+    return *zip(*given, strict=True), _w
 
 
 @needs_a_bias.mistake(
     "used a figure that excites nothing",
     "True: a blank row is always class A. The exercise asks for a less obvious case.",
 )
-def blank_figure() -> Any:
-    return [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1], [-2, 1, 1]
+def blank_figure(given: Any, _w: Any) -> Any:
+    return completed(given, ([0, 0, 0], 0), _w) if _w[0] < 0 else None
 
 
 @needs_a_bias.mistake(
     "put the bias last", "Your weights would work with the bias last. In this course it is first."
 )
-def bias_last() -> Any:
-    return [[1, 0], [0, 1], [1, 1]], [0, 0, 1], [1, 1, -2]
+def bias_last(given: Any, _missing: Any, _w: Any) -> Any:
+    return completed(given, _missing, np.roll(_w, -1))
 
 
 @needs_a_bias.also_right
-def nand() -> Any:
-    return np.array([[0, 1], [1, 0], [1, 1]]), (True, True, False), np.array([1.5, -1, -1])
-
-
-@needs_a_bias.also_right
-def majority() -> Any:
-    A = list(product((0, 1), repeat=3))[1:]
-    return [A, [sum(a) >= 2 for a in A], [-2, 1, 1, 1]]
+def in_columns(given: Any, _missing: Any, _w: Any) -> Any:
+    A, labels = zip(_missing, *given, _missing, strict=True)
+    return np.array(A), np.array([labels], bool).T, _w[:, None] / 2
 
 
 # 5.4
 
+
+def two_figures(rng: np.random.Generator) -> Numbers:
+    """They share one A-element, each has one of its own, and one is left free."""
+    kinds = [(1, 1), (1, 0), (0, 1), (0, 0)]
+    of_a, of_b = rng.permutation([*kinds, kinds[rng.integers(1, 4)]]).T
+    return {"of_a": of_a, "of_b": of_b, "_free": 1 - (of_a | of_b)}
+
+
 order_matters = Exercise(
     "order_matters",
+    numbers=two_figures,
+    # Whichever figure of class B comes first is corrected, and the other then needs no correction.
+    solve=lambda of_a, of_b, _free: ([of_b, 1 - of_a, of_a], [0, 0, 1], _free),
+    variants=48,
     hints=[
         "A figure that is already answered rightly leaves no mark on the coefficients. Can the "
         "order decide which figure that is?",
-        "Take two figures of class B that share one A-element. Keep class A out of their way.",
+        "Add a second figure of class B. Let it share an A-element with the first, and none with "
+        "the figure of class A, and give it one that neither excites.",
         "Let the new figure excite only an A-element whose coefficient is negative in one machine "
         "and still 0 in the other.",
     ],
@@ -332,28 +391,32 @@ order_matters = Exercise(
 
 
 @order_matters.mistake(
-    "gave figures that share no A-element",
-    "Figures that share no A-element cannot affect each other's answers, so order plays no part.",
+    "added no figure",
+    "From zeros, a figure of class A teaches nothing. So these two learn alike in either order.",
 )
-def disjoint() -> Any:
-    return [[1, 0], [0, 1]], [1, 0], [1, 1]
+def only_the_given(of_a: Any, of_b: Any) -> Any:
+    return [of_a, of_b], [1, 0], of_a | of_b
+
+
+@order_matters.mistake(
+    "gave figures that share no A-element",
+    "Your third figure shares no A-element with the others, so its place in the order plays no "
+    "part.",
+)
+def disjoint(of_a: Any, of_b: Any, _free: Any) -> Any:
+    return [of_a, of_b, _free], [1, 0, 0], _free
 
 
 @order_matters.mistake(
     "gave a task with no solution", "One figure is in both classes, so no epoch can be clean."
 )
-def contradiction() -> Any:
-    return [[1, 1], [1, 1]], [1, 0], [1, 0]
+def contradiction(of_a: Any, of_b: Any, _free: Any) -> Any:
+    return [of_a, of_b, of_a], [1, 0, 0], _free
 
 
 @order_matters.also_right
-def three_units() -> Any:
-    return np.array([[1, 1, 0], [0, 0, 0], [0, 1, 1]]), np.array([0, 1, 0]), (False, False, True)
-
-
-@order_matters.also_right
-def nested_figures() -> Any:
-    return [[[1, 1, 0], [1, 0, 0], [0, 0, 1]], [0, 0, 1], [0.0, 1.0, 0.0]]
+def other_order(of_a: Any, of_b: Any, _free: Any) -> Any:
+    return np.array([of_a, of_b, 1 - of_a]), [[True], [False], [False]], _free[:, None]
 
 
 # 5.5
@@ -460,8 +523,27 @@ def one_product(A: Any, labels: Any) -> Any:
 
 # 5.6
 
+
+def counts_and_carelessness(rng: np.random.Generator) -> Numbers:
+    """Two values of q on each side of a half. At 0 and at a half, a guess would be right."""
+    in_b, lead = int(rng.integers(5, 16)), 2 * int(rng.integers(6, 18))
+    low = rng.choice([10, 15, 20, 25, 30, 40], 4, replace=False)
+    percents = np.sort([*low[:2], *(100 - low[2:])])
+    if {*coefficient(in_b + lead, in_b, percents)} & {in_b}:
+        return None
+    q = ", ".join(f"{percent / 100}" for percent in percents)
+    return {"in_a": in_b + lead, "in_b": in_b, "q": q, "_percents": percents}
+
+
+def coefficient(in_a: int, in_b: int, _percents: Any) -> Any:
+    return (in_a - in_b) * (100 - 2 * _percents) / 100
+
+
 careless_coefficient = Exercise(
     "careless_coefficient",
+    numbers=counts_and_carelessness,
+    solve=coefficient,
+    parts="items",
     hints=[
         "Only the figures that excite this A-element matter. With a perfect teacher, what does "
         "each of them add?",
@@ -475,39 +557,39 @@ careless_coefficient = Exercise(
     "dropped the wrongly labelled figures",
     "A wrongly labelled figure is not skipped: it moves the coefficient the other way.",
 )
-def dropped() -> Any:
-    return [24, 18, 12, 6]
+def dropped(in_a: int, in_b: int, _percents: Any) -> Any:
+    return coefficient(in_a, in_b, _percents / 2)
 
 
 @careless_coefficient.mistake(
-    "forgot class B", "The 12 figures of class B that excite the A-element move it too."
+    "forgot class B", "The figures of class B that excite the A-element move it too."
 )
-def class_a_only() -> Any:
-    return [36, 18, 0, -18]
+def class_a_only(in_a: int, _percents: Any) -> Any:
+    return coefficient(in_a, 0, _percents)
 
 
 @careless_coefficient.mistake(
     "mislabelled one class only", "The teacher is as careless with class B as with class A."
 )
-def one_sided() -> Any:
-    return [24, 6, -12, -30]
+def one_sided(in_a: int, in_b: int, _percents: Any) -> Any:
+    return coefficient(in_a, 0, _percents) - in_b
 
 
 slip = careless_coefficient.mistake
 slip(
     "counted only the rises", "These are the figures taught as class A. Those taught as B lower λ."
-)(lambda: [36, 30, 24, 18])
+)(lambda in_a, in_b, _percents: dropped(in_a, in_b, _percents) + in_b)
 slip(
     "divided by the size of a class", "This is plain forced training: each figure has a whole step."
-)(lambda: [0.48, 0.24, 0, -0.24])
+)(lambda in_a, in_b, _percents: coefficient(in_a, in_b, _percents) / 50)
 slip("reversed the sign", "A figure taught as class A raises the coefficient.")(
-    lambda: [-24, -12, 0, 12]
+    lambda in_a, in_b, _percents: coefficient(in_b, in_a, _percents)
 )
-for last in (0, 12):
+for keep in (abs, partial(np.maximum, 0)):
     slip(
         "kept the coefficient from going negative",
         "A coefficient may be negative. What does a teacher who is mostly wrong teach?",
-    )(lambda last=last: [24, 12, 0, last])
+    )(lambda in_a, in_b, _percents, keep=keep: keep(coefficient(in_a, in_b, _percents)))
 
 
 # 5.8
@@ -540,13 +622,14 @@ damage_report = Exercise(
 )
 
 
-def colleague(shared: bool, running: bool, tie: Any) -> Any:
+def colleague(copies: str, running: bool, tie: Any) -> Any:
     """The given function with some of its faults left in; `tie` lists the labels that 0 suits."""
 
     def report(lambdas: Any, A: Any, labels: Any, experiments: Any) -> Any:
         accuracies, right = [], 0
+        machine = lambdas.copy() if copies == "once" else lambdas
         for destroyed in experiments:
-            damaged = lambdas if shared else lambdas.copy()
+            damaged = machine.copy() if copies == "each time" else machine
             damaged[destroyed] = 0
             u = A @ damaged
             now = np.sum(np.where(u == 0, np.isin(labels, tie), (u > 0) == labels))
@@ -557,43 +640,50 @@ def colleague(shared: bool, running: bool, tie: Any) -> Any:
     return report
 
 
-for shared, running, tie in product((True, False), (True, False), ([], [0], [0, 1], [1])):
+LEFT = ("", "One fault is left.", "Two faults are left.", "All three faults are still there.")
+
+for copies, running, tie in product(
+    ("never", "once", "each time"), (True, False), ([], [0], [0, 1], [1])
+):
     if running:
         label = "never reset the count"
         advice = (
             "Your accuracies only ever grow, even past 1. What is being counted, and since when?"
         )
-    elif shared:
+    elif copies == "never":
         label = "damaged the caller's machine"
         advice = (
             "The damage of one experiment is still there in the next, and after the call. "
             "Neither = nor [:] copies an array."
         )
+    elif copies == "once":
+        label = "copied the machine only once"
+        advice = (
+            "The caller's coefficients are safe now, but the damage of one experiment lasts into "
+            "the next."
+        )
     elif tie != [1]:
         label = "misjudged a sum of 0"
         advice = (
-            "One fault is left. It shows when a sum is exactly 0: the machine then answers "
-            "class A, which is right for the label 1 and wrong for the label 0."
+            "It shows when a sum is exactly 0: the machine then answers class A, which is right "
+            "for the label 1 and wrong for the label 0."
         )
     else:
         continue
-    damage_report.mistake(label, advice)(colleague(shared, running, tie))
+    faults = (copies != "each time") + running + (tie != [1])
+    damage_report.mistake(label, f"{LEFT[faults]} {advice}", 1 - faults / 3)(
+        colleague(copies, running, tie)
+    )
 
-
-@damage_report.mistake(
-    "copied the machine only once",
-    "The caller's coefficients are safe now, but the damage of one experiment lasts into the next.",
-)
-def one_copy(lambdas: Any, A: Any, labels: Any, experiments: Any) -> Any:
-    return colleague(True, False, [1])(lambdas.copy(), A, labels, experiments)
+mended = colleague("each time", False, [1])
 
 
 @damage_report.mistake("gave percentages", "Give each accuracy as a share from 0 to 1.")
 def percentages(lambdas: Any, A: Any, labels: Any, experiments: Any) -> Any:
-    return np.multiply(colleague(False, False, [1])(lambdas, A, labels, experiments), 100)
+    return np.multiply(mended(lambdas, A, labels, experiments), 100)
 
 
-damage_report.also_right(colleague(False, False, [1]))
+damage_report.also_right(mended)
 
 
 @damage_report.also_right

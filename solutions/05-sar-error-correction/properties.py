@@ -7,53 +7,64 @@ import numpy as np
 
 from perceptron_lib import neuron, sar
 
+# With three A-elements, any task that has a solution has one among these whole numbers.
+_TRIALS = np.array(list(product((0, 1, -1, 2, -2, 3, -3), repeat=3)))
 
-def _malformed(A: Any, labels: Any, figures: int, units: int) -> str | None:
-    fits = A.ndim == 2 and A.size and len(A) <= figures and A.shape[1] <= units
-    if not fits or not np.isin(A, (0, 1)).all():
+
+def _vector(part: Any) -> Any:
+    """A list of numbers, which may have come as a column."""
+    numbers = np.array(part, float)
+    return numbers[:, 0] if numbers.shape[1:] == (1,) else numbers
+
+
+def _malformed(A: Any, labels: Any, given: Any, figures: int) -> str | None:
+    units = len(given[0][0])
+    if A.shape[1:] != (units,) or len(A) > figures or not {*A.flat} <= {0, 1}:
         return (
-            f"A must be a table of zeros and ones, with 1 to {figures} rows "
-            f"and 1 to {units} columns."
+            f"A must be a table of zeros and ones, with at most {figures} rows, "
+            f"and {units} columns."
         )
-    if labels.shape != (len(A),) or not np.isin(labels, (0, 1)).all():
+    if labels.shape != (len(A),) or not {*labels} <= {0, 1}:
         return "labels must hold a 1 (class A) or a 0 (class B) for each row of A."
+    for figure, label in given:
+        if figure not in A[labels == label].tolist():
+            return f"Your figure {figure} must be a row of A, with the label {label}."
     return None
 
 
-def needs_a_bias(answer: Any) -> str | None:
+def needs_a_bias(answer: Any, given: Any) -> str | None:
     if not isinstance(answer, list) or len(answer) != 3:
         return "Return three things: (A, labels, w)."
-    A, labels, w = (np.array(part, float) for part in answer)
-    if complaint := _malformed(A, labels, figures=8, units=3):
+    A, labels, w = np.array(answer[0], float), *map(_vector, answer[1:])
+    if complaint := _malformed(A, labels, given, figures=4):
         return complaint
     if not A.any(axis=1).all():
         return "Every figure must excite at least one A-element: A may have no row of zeros."
-    if w.shape != (A.shape[1] + 1,) or not np.isfinite(w).all():
-        return f"w must hold {A.shape[1] + 1} numbers: the bias, then one for each column of A."
+    if w.shape != (4,) or not np.isfinite(w).all():
+        return "w must hold 4 numbers: the bias, then one for each column of A."
     for a, label in zip(A.astype(int), labels.astype(int), strict=True):
         if neuron.output(w, a) != label:
             return (
                 f"Your neuron gives the row {a.tolist()} the sum "
                 f"{neuron.weighted_sum(w, a):g}, which is wrong for the label {label}."
             )
-    # With three A-elements, any task that has a solution has one among these whole numbers.
-    trials = np.array(list(product((0, 1, -1, 2, -2, 3, -3), repeat=A.shape[1])))
-    right = ((sar.r_sum(trials, A).T >= 0) == labels).all(axis=1)
-    if right.any():
-        return f"An R-element can do this task, with the coefficients {trials[right][0].tolist()}."
+    right = _TRIALS[((sar.r_sum(_TRIALS, A).T >= 0) == labels).all(axis=1)]
+    if len(right):
+        return f"An R-element can do this task, with the coefficients {right[0].tolist()}."
     return None
 
 
-def order_matters(answer: Any) -> str | None:
+def order_matters(answer: Any, of_a: Any, of_b: Any) -> str | None:
     if not isinstance(answer, list) or len(answer) != 3:
         return "Return three things: (A, labels, new)."
-    A, labels, new = (np.array(part, float) for part in answer)
-    if complaint := _malformed(A, labels, figures=6, units=6):
+    A, labels, new = np.array(answer[0], float), *map(_vector, answer[1:])
+    if complaint := _malformed(A, labels, [(of_a, 1), (of_b, 0)], figures=6):
         return complaint
-    if labels.min() == labels.max():
-        return "labels must hold both classes."
-    if new.shape != (A.shape[1],) or not np.isin(new, (0, 1)).all():
+    if new.shape != (A.shape[1],) or not {*new} <= {0, 1}:
         return "new must hold a 0 or a 1 for each column of A."
+    for figure in A[labels == 1].astype(int).tolist():
+        if figure in A[labels == 0].tolist():
+            return f"The figure {figure} has both labels, so training would never end."
     machines = []
     for order, name in ((1, "the order given"), (-1, "reverse order")):
         trace = sar.train(A[::order], labels[::order], max_epochs=20)

@@ -1,5 +1,6 @@
 """What lesson 5 states without computing it."""
 
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -9,8 +10,9 @@ from lecture_cells import run_lecture
 from prose import Prose
 
 from perceptron_lib import SARPerceptron, data, limits, sar
-from perceptron_lib.checks.judge import asking, judge
-from perceptron_lib.teaching.authoring.keys import public_key
+from perceptron_lib.checks.judge import asking, judge, judge_both
+from perceptron_lib.teaching.authoring.audit import carried_over
+from perceptron_lib.teaching.authoring.keys import hidden_key, public_key, variants
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "05-sar-error-correction")
@@ -40,18 +42,52 @@ def test_the_examples_of_the_exercises():
     assert LESSON.reference["damage_report"](*map(np.array, arrays), experiments) == result
 
 
-def test_the_answers_by_hand():
-    _, A, classes = says.columns("| figure | a | class |")
-    step, epochs = says(r"starts from zeros, with \eta = {}"), says("on paper for {} epochs")
-    run = sar.train(A, np.array(classes) == "A", step=step, max_epochs=epochs)
-    assert LESSON.reference["correcting_by_hand"]() == run.history[1:].tolist()
-    a, b = says("excited by {} figures of class A and by {} of class B")
-    told_a = [a * (1 - q) + b * q for q in says("for q = {}, {}, {} and {}")]
-    assert LESSON.reference["careless_coefficient"]() == [n - (a + b - n) for n in told_a]
+def test_the_answers_by_hand_follow_from_the_numbers_shown():
+    epochs = says("on paper for {} epochs")
+    for variant in variants(LESSON, "correcting_by_hand"):
+        shown = variant.fields["numbers"]
+        _, A, classes = zip(*shown["table"], strict=True)
+        run = sar.train(A, np.array(classes) == "A", step=shown["step"], max_epochs=epochs)
+        assert variant.answer == run.history[1:].tolist()
+        assert {tick.d for tick in run if tick.u == 0} == {0, 1}
+    for variant in variants(LESSON, "careless_coefficient"):
+        a, b, qs = variant.fields["numbers"].values()
+        told_a = [a * (1 - q) + b * q for q in map(float, qs.split(","))]
+        assert variant.answer == pytest.approx([n - (a + b - n) for n in told_a])
+        assert a <= says("There are {} figures of each class")
+
+
+@pytest.mark.parametrize(
+    ("name", "guess"),
+    [
+        ("correcting_by_hand", lambda shown: 2 * [a for _, a, _ in shown["table"]]),
+        ("needs_a_bias", lambda shown: (np.eye(3)[:2], [1, 0], [-1, 2, 0, 0])),
+        ("order_matters", lambda shown: (np.eye(5)[:2], [1, 0], [1, 1, 0, 0, 0])),
+        ("careless_coefficient", lambda shown: [shown["in_a"] - shown["in_b"]] * 4),
+        ("careless_coefficient", lambda shown: [shown["in_b"]] * 4),
+    ],
+)
+def test_an_example_or_a_guess_earns_nothing(name, guess):
+    key = public_key(LESSON, name)
+    for fields in key.variants:
+        own = replace(key, **fields)
+        assert judge(own, asking(lambda own=own: guess(own.numbers), own)).score == 0
+
+
+def test_a_classmates_answers_earn_little():
+    names = [name for name, exercise in LESSON.exercises.items() if exercise.numbers]
+    points = [LESSON.outline[name].points for name in names]
+    assert sum(points) == 9
+    assert np.dot(points, [carried_over(LESSON, name) for name in names]) <= 1.2
+
+
+@pytest.fixture(scope="module")
+def repair_keys():
+    return public_key(LESSON, "damage_report"), hidden_key(LESSON, "damage_report", "a secret")
 
 
 @pytest.mark.parametrize("mended", list(product((False, True), repeat=3)))
-def test_the_repair_needs_all_three_mends_and_names_what_is_left(mended):
+def test_each_mend_earns_a_third_and_what_is_left_is_named(mended, repair_keys):
     repairs = (
         ("damaged = lambdas\n", "damaged = lambdas.copy()\n"),
         ("in experiments:\n", "in experiments:\n        right = 0\n"),
@@ -62,8 +98,8 @@ def test_the_repair_needs_all_three_mends_and_names_what_is_left(mended):
     for done, repair in zip(mended, repairs, strict=True):
         source = source.replace(*repair) if done else source
     exec(source, names := {"np": np})
-    key = public_key(LESSON, "damage_report")
-    verdict = judge(key, asking(names["damage_report"], key))
+    verdict = judge_both(*repair_keys, asking(names["damage_report"], repair_keys[0]))
+    assert verdict.score == pytest.approx(sum(mended) / 3)
     assert verdict.status == "right" if all(mended) else verdict.mistakes
 
 
