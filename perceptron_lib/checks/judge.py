@@ -4,12 +4,13 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import takewhile
 from typing import Any, Literal
 
 from .attempt import SECONDS, Reply, attempt
 from .key import Key
 from .messages import Message, message
-from .values import digest, fitted, plain, restore, same, shape
+from .values import digest, fitted, is_wrapped, plain, restore, same, shape
 
 # Gives an answer's replies to some calls, each as its arguments in plain data.
 Ask = Callable[[list[Any]], Iterable[Reply]]
@@ -82,7 +83,11 @@ def judge_both(public: Key, hidden: Key, ask: Ask) -> Verdict:
     seen = judge(public, ask, found)
     if not seen.score:
         return seen
-    unseen = judge(hidden, ask, found if hidden.cases == public.cases else None)
+    asked = public.cases[: len(found)]  # a fixed case is in every draw, and need not run again
+    fresh = [case for case in hidden.cases if case not in asked]
+    more = iter(ask(fresh) if fresh else ())
+    merged = (found[asked.index(c)] if c in asked else next(more, None) for c in hidden.cases)
+    unseen = judge(hidden, ask, list(filter(None, takewhile(bool, merged))))
     if unseen.score >= seen.score:
         return seen
     if seen.score < 1:
@@ -129,7 +134,7 @@ def _shape(key: Key, case: int) -> Message | None:
 
 
 def _fit(key: Key, case: int, reply: Reply) -> Reply:
-    wanted = _shape(key, case) if isinstance(reply.value, list) else None
+    wanted = _shape(key, case) if is_wrapped(reply.value) else None
     return replace(reply, value=fitted(reply.value, wanted)) if wanted else reply
 
 

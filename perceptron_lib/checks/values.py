@@ -24,9 +24,9 @@ def plain(value: Any, *, arrays: bool = False) -> Any:
 
     def copy(item: Any, depth: int) -> Any:
         nonlocal room
-        if type(item) is float and room > 0:  # by far the commonest
-            room -= 1
-            return item
+        if type(item) is list and len(item) < room and all(map(_is_small, item)):  # the commonest
+            room -= len(item) + 1
+            return item[:]
         if hasattr(item, "__array__"):
             array = np.asarray(item)
             if array.size > room:
@@ -59,6 +59,10 @@ def plain(value: Any, *, arrays: bool = False) -> Any:
     return copy(value, 0)
 
 
+def _is_small(item: Any) -> bool:
+    return type(item) is float or (type(item) is int and -(10**15) < item < 10**15)
+
+
 def restore(data: Any) -> Any:
     """Undo `plain(value, arrays=True)`. Every call makes fresh arrays."""
     if isinstance(data, dict):
@@ -83,6 +87,8 @@ def same(yours: Any, expected: Any) -> bool:
 
 def rounded(value: Any, decimals: int) -> Any:
     """One spelling for all the values that agree to `decimals` places."""
+    if type(value) is int and abs(value) < 2**53:
+        return value
     if isinstance(value, list):
         return [rounded(entry, decimals) for entry in value]
     if isinstance(value, dict):
@@ -114,6 +120,11 @@ def shape(value: Any) -> Message:
     if shapes[0]["id"] == "number":
         return message("numbers", count=len(value))
     return message("rows", count=len(value), each=shapes[0])
+
+
+def is_wrapped(value: Any) -> bool:
+    """Whether there is a one-element list in it."""
+    return isinstance(value, list) and (len(value) == 1 or any(map(is_wrapped, value)))
 
 
 def fitted(value: Any, wanted: Message) -> Any:

@@ -172,24 +172,21 @@ class Examiner:
         return self.sandbox
 
     def _try(self, name: str, reach: Callable[[], Sandbox], so_far: dict[str, Verdict]) -> Verdict:
-        """Judge an answer with stand-ins for the failed answers that it calls, for none, or all."""
-        order = list(self.exercises)
-        called = self.program.flow.behind({name}) if name not in self.keys.alone else set()
-        called = {
-            other for other in order if other in called and self.keys.public[other].parameters
-        }
-        earlier = tuple(other for other in order[: order.index(name)] if other in called)
-        failed = tuple(other for other in earlier if so_far[other].status != "right")
-        told = None
-        for replaced in dict.fromkeys([failed, (), earlier]):
-            verdict = self._judge(name, partial(self._ask, reach(), name, replaced))
-            if verdict.status == "right":
-                return verdict
-            if not told or verdict.score > told.score:
-                told = verdict
-            if told.blank or _ids(told) & set(_CUT_SHORT):  # not worth another wait
-                break
-        return told or _blank()
+        """Judge an answer with stand-ins for the earlier ones that may be wrong, then without."""
+        flow, order = self.program.flow, list(self.exercises)
+        called = flow.behind({name}) if name not in self.keys.alone else set()
+        replaced = tuple(
+            other
+            for other in order[: order.index(name)]
+            if other in called
+            and self.keys.public[other].parameters  # a single value must not be given away
+            and (so_far[other].status != "right" or len(flow.binding[other]) > 1)
+        )
+        verdict = self._judge(name, partial(self._ask, reach(), name, replaced))
+        if replaced and verdict.status == "wrong" and not _ids(verdict) & set(_CUT_SHORT):
+            own = self._judge(name, partial(self._ask, reach(), name, ()))
+            return own if own.score > verdict.score else verdict
+        return verdict
 
     def _judge(self, name: str, ask: Ask) -> Verdict:
         """Where a student may have seen other numbers, only a fully right answer shows it."""

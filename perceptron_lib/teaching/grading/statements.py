@@ -100,7 +100,8 @@ def _statements(tree: ast.Module, lines: list[str], start: int) -> list[Statemen
             continue
         if isinstance(node, ast.AugAssign):
             statement.reads |= statement.binds
-        altered = (name for inner in ast.walk(node) for name in _altered(inner, statement.defines))
+        uses = (n for n in ast.walk(node) if type(n) in (ast.Call, ast.Subscript, ast.Attribute))
+        altered = (name for use in uses for name in _altered(use, statement.defines))
         statement.alters |= statement.reads.intersection(altered)
         found.append(statement)
     return found
