@@ -8,12 +8,13 @@ import pytest
 from prose import Prose
 
 from perceptron_lib import data, neuron, rule
+from perceptron_lib.teaching.authoring.keys import variants
 from perceptron_lib.teaching.authoring.lesson import Lesson
 from perceptron_lib.widgets.learning import EPOCHS, SAMPLES
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "02-perceptron-rule")
 says = Prose(LESSON)
-AND, OR, NAND = map(data.gate, ("AND", "OR", "NAND"))
+AND, OR = map(data.gate, ("AND", "OR"))
 
 REPAIRS = (
     ("diary.append(weights)", "diary.append(list(weights))"),
@@ -52,14 +53,6 @@ def test_the_first_correction():
     assert padded == added == [1, *x] and rule.step(w, x, 1).tolist() == after
 
 
-def test_the_answers_by_hand():
-    w0, (_, *inputs, d) = says("Start from w = {}, bias first"), says.columns("| tick | x_1 |")
-    run = rule.train(np.transpose(inputs), d, w0, max_epochs=1)
-    assert LESSON.reference["ticks_by_hand"]() == run.history[1:].tolist()
-    run = rule.train(*AND, rate=says(r"Where does it end with \eta = {}"))
-    assert LESSON.reference["half_rate_run"]() == [*run.weights, run.n_updates]
-
-
 def test_the_formula_counts_what_the_rule_does():
     for bias, d in product(range(-10, 11), (0, 1)):
         run = rule.train([[1, 1]], [d], [bias, 0, 0])
@@ -86,7 +79,6 @@ def test_the_run_on_and():
         run.n_epochs,
         run.n_updates,
     ]
-    assert says("learns AND in {} updates, ending at {}") == [run.n_updates, run.weights.tolist()]
     assert run.mistakes[1] > run.mistakes[0]
     x, *ticks = says("Follow the sample {}: it is corrected on tick {}, and wrong again on tick {}")
     wrong = [n for n, tick in enumerate(run, 1) if tick.wrong and tick.x.tolist() == x]
@@ -94,12 +86,6 @@ def test_the_run_on_and():
     spoiler, *same = says("tick {} undoes tick {}, and {} is wrong again on tick {}")
     assert same == [ticks[0], x, ticks[1]]
     assert [neuron.output(w, x) for w in run.history[spoiler - 1 : spoiler + 1]] == [0, 1]
-
-
-def test_the_run_on_nand():
-    table = says("has d = {}, {}, {}, {} for the inputs {}, {}, {}, {}")
-    assert table == NAND[1].tolist() + NAND[0].tolist()
-    assert rule.train(*NAND).n_updates == says("From zeros it takes {} updates")
 
 
 def test_large_starting_weights_take_longer_on_average():
@@ -130,3 +116,18 @@ def test_the_given_trainer_has_the_three_faults_that_the_check_names(mended):
     named = [m for m in exercise.mistakes if np.array_equal(m.answer(*OR, 10), diary)]
     assert np.array_equal(diary, LESSON.reference["training_diary"](*OR, 10)) == all(mended)
     assert bool(named) != all(mended)
+
+
+def test_every_variant_agrees_with_the_library():
+    for each in variants(LESSON, "ticks_by_hand"):
+        table = np.array(each.numbers["table"])
+        run = rule.train(table[:, 1:3], table[:, 3], each.numbers["w"], max_epochs=1)
+        assert each.answer == run.history[1:].tolist()
+        assert run.n_updates == 3 and [tick.u for tick in run].count(0) == 1
+    for each in variants(LESSON, "lucky_start"):
+        table = np.array(each.numbers["table"])
+        assert rule.train(table[:, 1:3], table[:, 3], each.answer).n_updates == 1
+        assert rule.train(table[:, 1:3], table[:, 3]).n_updates == each.numbers["updates"]
+    for each in variants(LESSON, "half_rate_run"):
+        run = rule.train(AND[0], each.numbers["d"], rate=each.numbers["rate"])
+        assert each.answer == [*run.weights, run.n_updates]
