@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -152,16 +153,45 @@ def test_a_policy_needs_a_zone_and_a_due_date():
     assert fill(time=LATE)[0] == FULL
 
 
-@pytest.mark.parametrize("group", ["ИВТ-21", "Team 503", "Lions"])
-def test_a_groups_number_is_no_participants(group):
-    files = {
-        f"{group}_{n}_assignsubmission_file/{NOTEBOOK}": notebook(tie=True) for n in (503, 504)
-    }
-    path = lms.write_zip("groups.zip", files)
+def group_download(group):
+    work = {f"{group}_503_assignsubmission_file/{NOTEBOOK}": notebook(tie=True)}
+    return lms.write_zip("groups.zip", work)
+
+
+@pytest.mark.parametrize("group", ["ИВТ-21", "Team 503", "Lions", "Team Ben"])
+def test_a_groups_number_is_no_participants(group, new_class, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(new_class, tmp_path / "new"))
+    run("roster", lms.roster())
+    path, others = group_download(group), lms.moodle_zip({CHEN: notebook()})
     assert "Group submissions" in refused("grade", LESSON, "--from", path, "--sheet", worksheet())
     run("grade", LESSON, "--from", path)
     assert "Group submissions" in refused("export", LESSON, "--fill", worksheet())
+    assert "Group submissions" in refused("grade", LESSON, "--from", others, "--sheet", worksheet())
+    run("export", LESSON)
+    assert lms.records(f"{LESSON}-marks.csv")[BEN.id]["status"] == "missing"
     assert not Path("worksheet-filled.csv").exists()
+    assert not Path(f"{LESSON}-feedback.zip").exists()
+
+
+def test_a_groups_work_never_replaces_a_participants():
+    assert "Group submissions" in refused("grade", LESSON, "--from", group_download("ИВТ-21"))
+    assert fill()[0] == FULL
+
+
+def test_the_worksheet_vouches_for_a_new_name():
+    renamed = replace(BEN, last="Stone")
+    times = {renamed: datetime(2026, 3, 1)}
+    path, sheet = lms.moodle_zip({renamed: notebook()}), lms.worksheet(times, [renamed])
+    assert "add --sheet" in refused("grade", LESSON, "--from", path)
+    assert "1 unchanged" in run("grade", LESSON, "--from", path, "--sheet", sheet)
+    assert "1 of 1 marks" in run("export", LESSON, "--fill", sheet)
+
+
+def test_no_feedback_zip_outlives_its_marks():
+    fill()
+    assert Path(f"{LESSON}-feedback.zip").exists()
+    fill("Draft (not submitted)", others="Draft (not submitted)")
+    assert not Path(f"{LESSON}-feedback.zip").exists()
 
 
 def test_anonymous_marking_goes_by_the_numbers():

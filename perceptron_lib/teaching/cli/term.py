@@ -50,7 +50,7 @@ def export(lesson: str | None, to: Path | None, sheet: Path | None, column: str 
     """Write the marks of LESSON, or of the term, as CSV; or fill in the LMS's own sheet.
 
     Only final marks get a total. The file is LESSON-marks.csv, term-marks.csv or, with --fill,
-    SHEET-filled.csv. For Moodle, the feedback goes into LESSON-feedback.zip beside it.
+    SHEET-filled.csv. Moodle's worksheet also gets LESSON-feedback.zip beside it.
 
     \b
     Example: perceptron-course export 01-neuron --fill worksheet.csv

@@ -102,8 +102,12 @@ def _find_students(
         if len(names[0] & names[1]) > max(1, len(senders) / 2):
             for receipt in earlier.values():
                 receipt.system = PLAIN
+            earlier = {}
     if isinstance(sheet, moodle.Worksheet):
         sheet.check(lesson, senders.values())
+        sheet.check(lesson, (earlier | senders).values())  # its rows move earlier work too
+    elif system == MOODLE:
+        moodle.check_numbers(senders, earlier)
     rows = sheet.senders if sheet else {}
     for key, sender in senders.items():
         sender.learn(rows.get(key) or earlier.get(key) or sender)

@@ -37,6 +37,18 @@ def attempts(download: list[File]) -> Attempts:
     return found
 
 
+def check_numbers(senders: dict[str, Receipt], earlier: dict[str, Receipt]) -> None:
+    """Without a worksheet, only the name shows that a number is still the same participant's."""
+    for key in sorted(senders.keys() & earlier.keys()):
+        now, before = _named(senders[key]), _named(earlier[key])
+        if not _same_name(now, before):
+            raise CourseError(
+                f"Nothing was taken in: Moodle's number {key} was {before}'s, and is {now}'s in "
+                "this download. Group submissions cannot be used. If it is the same student, add "
+                "--sheet with the grading worksheet."
+            )
+
+
 def feedback_folder(sender: Receipt) -> str:
     name = safe_id(sender.name).replace("_", " ")
     return sender.folder or f"{name}_{sender.key}_assignsubmission_file"
@@ -105,12 +117,12 @@ class Worksheet(Sheet):
 
     def check(self, lesson: str, receipts: Iterable[Receipt]) -> None:
         """Numbers are new in each assignment, and a group's number is no participant's."""
-        table, known = self.table, {r.key: r.folder.partition(f"_{r.key}_")[0] for r in receipts}
+        table, known = self.table, {receipt.key: _named(receipt) for receipt in receipts}
         strangers = set() if known.keys() & self.rows.keys() else set(known.values())
         for key in known.keys() & self.rows.keys():
             anonymous = table.cell(self.rows[key], self.participants).removesuffix(key)
             names = anonymous, self.senders[key].name, table.cell(self.rows[key], 1)
-            if not _words(known[key]) & _words(" ".join(names)):
+            if not any(_same_name(known[key], name) for name in names):
                 strangers.add(known[key])
         if strangers:
             raise CourseError(
@@ -178,5 +190,12 @@ def _iso(printed: str) -> str:
     return moment.isoformat() if moment else ""
 
 
-def _words(name: str) -> set[str]:
-    return set(map(squash, re.split(r"[\s_]+", name))) - {""}
+def _named(receipt: Receipt) -> str:
+    """The name on the download's folder, whatever a sheet has said since."""
+    return receipt.folder.partition(f"_{receipt.key}_")[0]
+
+
+def _same_name(one: str, other: str) -> bool:
+    """One word in common is not enough: a group may be called after a student."""
+    first, second = (set(map(squash, re.split(r"[\s_]+", name))) - {""} for name in (one, other))
+    return squash(one) == squash(other) or len(first & second) > 1

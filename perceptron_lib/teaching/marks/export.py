@@ -4,11 +4,10 @@ from pathlib import Path
 
 from ..classroom.folder import Classroom
 from ..errors import CourseError
-from ..lms.ledger import Ledger
 from ..lms.tables import write_table
 from .mark import Mark
 from .publish import publish
-from .upload import fill, pack_feedback
+from .upload import fill
 from .wording import note, remarks, tally
 
 Cell = str | float | None
@@ -86,12 +85,7 @@ def _export_lesson(room: Classroom, lesson: str, path: Path) -> list[str]:
     if not (marks := publish(room, lesson)):
         raise _no_marks(lesson)
     _write(path, [_who(mark) | _points(mark) for mark in marks])
-    folders = {id: r.folder for id, r in Ledger(room, lesson).receipts.items() if r.folder}
-    return [
-        f"Wrote {path}: {tally(marks)}. Only final marks have a total.",
-        *remarks(marks),
-        *pack_feedback(room, marks, folders, path.parent),
-    ]
+    return [f"Wrote {path}: {tally(marks)}. Only final marks have a total.", *remarks(marks)]
 
 
 def _export_term(room: Classroom, path: Path) -> list[str]:

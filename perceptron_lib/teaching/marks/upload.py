@@ -57,14 +57,17 @@ def fill(room: Classroom, lesson: str, source: Path, path: Path, title: str | No
     lines.append(f"Upload {path} to {sheet.system}." if filled else "No mark is ready to upload.")
     if sheet.system == MOODLE:
         folders = {id: moodle.feedback_folder(sender) for id, sender in placed.items()}
-        lines += pack_feedback(room, marks, folders, path.parent)
+        lines += _pack_feedback(room, marks, folders, path.with_name(f"{lesson}-feedback.zip"))
     return lines
 
 
-def pack_feedback(
-    room: Classroom, marks: list[Mark], folders: dict[str, str], place: Path
+def _pack_feedback(
+    room: Classroom, marks: list[Mark], folders: dict[str, str], path: Path
 ) -> list[str]:
-    """Zip the feedback pages under the folder names that Moodle gave the submissions."""
+    """Zip the feedback pages under the folder names that Moodle gave the submissions.
+
+    Moodle goes by the number in a folder's name, so a worksheet must have vouched for each.
+    """
     data, packed = io.BytesIO(), 0
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
         for mark in marks:
@@ -73,7 +76,7 @@ def pack_feedback(
                 archive.write(page, f"{folders[mark.student]}/{mark.lesson}-feedback.html")
                 packed += 1
     if not packed:
+        path.unlink(missing_ok=True)  # an earlier one would show marks that are now held back
         return []
-    path = place / f"{marks[0].lesson}-feedback.zip"
     write_whole(path, data.getvalue())
     return [f"Feedback for {packed} students, to upload to Moodle after the marks: {path}"]
