@@ -136,6 +136,19 @@ def test_canvas_flags_lateness_without_a_time(room):
     assert row("503")["total"] == "8"
 
 
+@pytest.mark.parametrize(("until", "total"), [("2026-03-02 UTC", ""), ("2100-01-01 UTC", "8")])
+def test_an_earlier_extension_covers_only_work_known_to_be_within_it(room, until, total):
+    configure(percent_per_day=10)
+    run("roster", lms.gradebook())
+    run("due", LESSON, "2026-03-01 UTC")
+    run("extend", LESSON, "503", until)
+    files = {lms.canvas_name(BEN, 1, late=True): notebook()}
+    run("grade", LESSON, "--from", lms.write_zip("d.zip", files))
+    assert row("503")["total"] == total
+    run("extend", LESSON, "503", until)
+    assert row("503")["total"] == "8"
+
+
 @pytest.mark.parametrize(
     "text",
     [

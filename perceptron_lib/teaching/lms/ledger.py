@@ -35,6 +35,7 @@ class Receipt:
     folder: str = ""  # where Moodle expects the feedback
     digest: str = ""
     seen: list[str] = field(default_factory=list)  # digests of the attempts that are kept
+    excused: bool = False  # an extension was given after it came, and so covers it
     overruled: bool = False  # a file from outside the LMS has taken this attempt's place
 
     def learn(self, other: "Receipt") -> None:

@@ -54,11 +54,13 @@ class Deadlines:
             if penalty and granted is not None and not self._utc(granted):
                 return "" if student in self.ledger.extensions else "unread-extension"
             return "unclear" if penalty and receipt.status == "foreign" else ""
-        if receipt.system == CANVAS:
-            return "flagged" if receipt.late and due == self.due else ""
+        deadline = due.replace(tzinfo=UTC).timestamp()
+        if receipt.system == CANVAS:  # work may come after an extension has run out too
+            covered = due != self.due and (receipt.excused or receipt.taken <= deadline)
+            return "flagged" if receipt.late and not covered else ""
         if receipt.clock:
             return "no-zone"
-        if 0 < receipt.taken <= due.replace(tzinfo=UTC).timestamp():
+        if 0 < receipt.taken <= deadline:
             return ""
         asked = receipt.status and not receipt.latest
         return "no-worksheet" if receipt.system == MOODLE and not asked else "no-time"
@@ -106,6 +108,8 @@ class Deadlines:
         elif not 0 <= until <= 1000:
             raise CourseError(f"An extension is from 0 to 1,000 days, not {until:g}.")
         self.ledger.extensions[student] = until
+        if receipt := self.ledger.receipts.get(student):
+            receipt.excused = True
         self.ledger.save()
         return self.schedule()
 
