@@ -2,10 +2,12 @@ import os
 import random
 import shutil
 import zipfile
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 import lms_files as lms
+import openpyxl
 import pytest
 from desk import configure, run, students, tree
 from lms_files import ANNA, BEN, CHEN, CLASS, LESSON, NOTEBOOK, TWIN
@@ -302,6 +304,36 @@ def test_a_download_past_the_limits_or_damaged_changes_nothing(room):
         with pytest.raises(CourseError, match=cause):
             take(source)
     assert submitted() == students() == {}
+
+
+def test_a_zip_with_any_byte_damaged_is_read_or_refused(tmp_path):
+    path = lms.write_zip(tmp_path / "d.zip", {"Анна/a.ipynb": "work" * 9})
+    whole, refusals = path.read_bytes(), 0
+    for at in range(len(whole)):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
+        with suppress(downloads.TooLarge):  # as one student's file, it stays as it came
+            assert "d.zip" in downloads.unpacked([downloads.on_disk(path, "d.zip")])
+        try:
+            with downloads.open_download(path) as files:
+                assert [file.read() for file in files] == [b"work" * 9]
+        except CourseError:
+            refusals += 1
+    assert 0 < refusals < len(whole)
+
+
+def test_a_damaged_workbook_is_read_or_refused(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "w.xlsx"
+    for row in lms.worksheet_rows():
+        book.active.append(row)
+    book.save(path)
+    whole, refusals = path.read_bytes(), 0
+    for at in range(0, len(whole), 97):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
+        try:
+            assert len(intake.read_sheet(path).rows) == len(CLASS)
+        except CourseError:
+            refusals += 1
+    assert refusals
 
 
 def test_one_huge_file_does_not_hold_up_the_class(room):

@@ -34,6 +34,8 @@ def test_due_dates_have_a_zone(room, typed, shown):
     [
         (["due", LESSON, "2027-03-01 12:00"], "In which time zone?"),
         (["due", LESSON, "01/03/2027"], "Write the time as"),
+        (["due", LESSON, "9999-12-31 America/New_York"], "Write the time as"),
+        (["due", LESSON, "0027-03-01 UTC"], "Write the time as"),
         (["due", LESSON, "2027-02-30 UTC"], "range"),
         (["due", LESSON, "2027-03-01 Moskva"], "no time zone called"),
         (["due", "nonsense", "2027-03-01 UTC"], f"Choose from: {LESSON}"),
@@ -52,6 +54,12 @@ def test_nothing_is_guessed(room, args, cause):
 def test_a_mistake_in_the_policy_is_named(room, setting):
     configure(**setting)
     assert "Error" in refused("due")
+
+
+def test_so_is_one_in_nbgraders_own_settings(room):
+    with Path("nbgrader_config.py").open("a") as file:
+        file.write("c.CourseDirectory.course_id = 2027\n")
+    assert "nbgrader_config.py has a mistake: The 'course_id'" in refused("due")
 
 
 def test_penalties_follow_dates_without_grading_again(graded):

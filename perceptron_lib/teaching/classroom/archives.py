@@ -35,10 +35,11 @@ DOWNLOAD = Limit(50_000, 2 * 2**30)
 SUBMISSION = Limit(2000, 100 * 2**20)
 MAX_FILE_BYTES = 110 * 10**6  # past what the grader reads
 STILL_PACKED = b"This file is damaged, locked by a password, or packed by an unusual method."
+# What zipfile raises, depending on where the damage lies.
+UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _DEPTH = 8
 _LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini"}
 _LITTER |= {".ipynb_checkpoints", "__pycache__", ".git"}
-_NO_ZIP = (zipfile.BadZipFile, UnicodeDecodeError, NotImplementedError)
 _UNFIT = re.compile(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff<>:"|?*]')
 
 
@@ -100,10 +101,10 @@ def open_download(source: Path) -> Iterator[list[File]]:
     else:
         try:
             archive = zipfile.ZipFile(source)
-        except _NO_ZIP as error:
+        except UNREADABLE as error:
             raise CourseError(
-                f"{source} is not a whole zip file. Download it again, or unpack it and name "
-                "the folder."
+                f"{source} is not a whole zip file ({error}). Download it again, or unpack it "
+                "and name the folder."
             ) from error
         with archive:
             yield _listed(source, _members(archive))
@@ -141,7 +142,7 @@ def unpacked(found: Iterable[File]) -> dict[str, bytes]:
         for file in (file for file in waiting if is_work(file.name)):
             yield file
             if file.name.lower().endswith(".zip"):
-                with suppress(*_NO_ZIP):
+                with suppress(*UNREADABLE):
                     members = _members(zipfile.ZipFile(io.BytesIO(files[file.name])))
                     waiting += (replace(each, parts=file.parts + each.parts) for each in members)
 
@@ -174,7 +175,7 @@ def _members(archive: zipfile.ZipFile) -> Iterator[File]:
                 raise NotImplementedError("it is packed by an unusual method")
             with archive.open(member) as stream:
                 return stream.read(member.file_size + 1)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        except UNREADABLE as error:
             raise CourseError(
                 f"{archive.filename}: cannot unpack {member.filename!r}: {error}. Nothing was "
                 "taken in. Download it again, or unpack it and name the folder."

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from datetime import UTC, datetime, time, tzinfo
+from datetime import UTC, datetime, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -34,7 +34,7 @@ def shown(moment: datetime, zone: tzinfo | None) -> str:
 def typed_time(text: str, zone: tzinfo | None) -> datetime:
     """An ISO date, which alone means the end of that day, then perhaps a time and a zone."""
     match = re.fullmatch(
-        r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d?:\d\d(?::\d\d)?))? ?(Z|[+-][\d:]+|[A-Za-z]\S+)?",
+        r"(2\d{3}-\d\d-\d\d)(?:[ T](\d\d?:\d\d(?::\d\d)?))? ?(Z|[+-][\d:]+|[A-Za-z]\S+)?",
         " ".join(text.split()),
     )
     try:
@@ -87,8 +87,6 @@ def printed_time(text: str) -> datetime | None:
         return None
     try:
         year, month, day = numbers
-        return datetime.combine(
-            datetime(int(year), int(month), int(day)), time(hour, minute, second)
-        )
-    except ValueError:
+        return datetime(int(year), int(month), int(day), hour, minute, second)
+    except (ValueError, OverflowError):
         return None

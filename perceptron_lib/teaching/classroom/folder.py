@@ -47,9 +47,10 @@ class Classroom:
             if (path := Path(folder, CONFIG_FILE)).is_file():
                 try:
                     config.merge(PyFileConfigLoader(str(path)).load_config())
+                    coursedir = CourseDirectory(config=config)
                 except Exception as error:
                     raise CourseError(f"{path} has a mistake: {error}") from error
-        room = cls(CourseDirectory(config=config), config)
+        room = cls(coursedir, config)
         moved = bring_gradebook_home(root / CONFIG_FILE, room.coursedir, room.keys.is_dir())
         return cls.open(root) if room.upgrade() or moved else room
 

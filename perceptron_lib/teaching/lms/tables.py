@@ -14,6 +14,7 @@ from typing import Any
 
 from bs4 import UnicodeDammit
 
+from ..classroom.archives import UNREADABLE
 from ..errors import CourseError
 from ..files import write_whole
 
@@ -142,8 +143,8 @@ def _workbook(path: Path) -> Iterator[Table]:
                 sheet.reset_dimensions()
                 rows = islice(sheet.iter_rows(), MAX_ROWS + 1)
                 yield Table(path, [[_shown(cell) for cell in row] for row in rows])
-    except (KeyError, OSError, ValueError, SyntaxError, zipfile.BadZipFile) as error:
-        raise CourseError(f"{path} is not a table. Save it as CSV or as .xlsx.") from error
+    except (*UNREADABLE, LookupError, SyntaxError, TypeError) as error:
+        raise CourseError(f"{path} is damaged, or is not a table. Save it as CSV or as .xlsx.") from error
 
 
 def _shown(cell: Any) -> str:
