@@ -10,12 +10,27 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import NotebookExporter
+from nbgrader.apps.baseapp import NbGrader
 from nbgrader.converters import NbGraderException
+from traitlets.config import Application
 
 from ..errors import CourseError
 from .folder import Classroom
 from .names import matching
 from .release import release_steps
+
+
+def refuse_plus() -> None:
+    """End a running nbgrader command that names an assignment with a +, as its exchange forbids."""
+    app = Application.instance() if Application.initialized() else None
+    if isinstance(app, NbGrader):
+        for name in app.extra_args:
+            if "+" in name and name in Classroom(app.coursedir, app.config).lessons():
+                app.fail(
+                    "nbgrader's own commands take no + in an assignment's name. Rename %s, or "
+                    "use perceptron-course handout, grade and export.",
+                    name,
+                )
 
 
 class Generate(NotebookExporter):

@@ -1,13 +1,16 @@
 """nbgrader's commands and formgrader's buttons, as a class's nbgrader_config.py names them."""
 
 from ..classroom import exchange
-from ..classroom.converters import ByLesson, Generate
+from ..classroom.converters import ByLesson, Generate, refuse_plus
 from ..classroom.exchange import Collect
 from ..classroom.folder import Classroom
 from ..errors import CourseError
 from .grading import grade_and_publish
 
 __all__ = ["Collect", "Generate", "Grade", "ReleaseFeedback", "WriteFeedback"]
+
+# nbgrader imports this module just before it would stumble over the name, and calls nothing sooner.
+refuse_plus()
 
 
 class Grade(ByLesson):
