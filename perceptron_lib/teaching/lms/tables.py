@@ -144,7 +144,7 @@ def _workbook(path: Path) -> Iterator[Table]:
                 rows = islice(sheet.iter_rows(), MAX_ROWS + 1)
                 yield Table(path, [[_shown(cell) for cell in row] for row in rows])
     except (*UNREADABLE, LookupError, SyntaxError, TypeError) as error:
-        raise CourseError(f"{path} is damaged, or is not a table. Save it as CSV or as .xlsx.") from error
+        raise CourseError(f"{path} is damaged, or not a table. Save it as CSV or .xlsx.") from error
 
 
 def _shown(cell: Any) -> str:
