@@ -58,9 +58,8 @@ class Ledger:
         self.granted: dict[str, str] = state.get("granted", {})  # in Moodle: a row's `until`
 
     def save(self) -> None:
-        receipts = {id: vars(receipt) for id, receipt in self.receipts.items()}
-        state = {"receipts": receipts, "downloads": self.downloads, "extensions": self.extensions}
-        write_state(self._file, state | {"granted": self.granted})
+        state = {name: value for name, value in vars(self).items() if name != "_file"}
+        write_whole(self._file, json.dumps(state, default=vars, sort_keys=True))
 
 
 def read_state(path: Path) -> dict[str, Any]:
@@ -68,9 +67,3 @@ def read_state(path: Path) -> dict[str, Any]:
         return dict(json.loads(path.read_bytes())) if path.is_file() else {}
     except (ValueError, TypeError) as error:
         raise CourseError(f"{path} is damaged ({error}). Restore it from a backup.") from error
-
-
-def write_state(path: Path, state: dict[str, Any]) -> None:
-    text = json.dumps(state, sort_keys=True)
-    if not path.is_file() or path.read_text() != text:
-        write_whole(path, text)

@@ -1,5 +1,6 @@
 """The class's students, and the names and numbers by which other systems know them."""
 
+import json
 import re
 import unicodedata
 from collections import defaultdict
@@ -9,7 +10,8 @@ from dataclasses import dataclass, field
 from ..classroom import gradebook
 from ..classroom.folder import Classroom
 from ..errors import CourseError
-from .ledger import read_state, write_state
+from ..files import write_whole
+from .ledger import read_state
 from .tables import squash
 
 # An id becomes a folder's name, and formgrader prints it into links and scripts as it is.
@@ -114,7 +116,7 @@ class Register:
         return Index(person for person in self.people.values() if person.id not in self.guests)
 
     def save(self) -> None:
-        write_state(self._file, {"roster": self.roster, "guests": sorted(self.guests)})
+        write_whole(self._file, json.dumps({"roster": self.roster, "guests": sorted(self.guests)}))
         rows = {
             id: (*map(safe_name, (person.first, person.last, person.email)), person.canvas)
             for id, person in self.people.items()
