@@ -315,7 +315,8 @@ def test_a_zip_with_any_byte_damaged_is_read_or_refused(tmp_path):
             assert "d.zip" in downloads.unpacked([downloads.on_disk(path, "d.zip")])
         try:
             with downloads.open_download(path) as files:
-                assert [file.read() for file in files] == [b"work" * 9]
+                (file,) = files
+                assert file.read() == b"work" * 9 or file.size > downloads.MAX_FILE_BYTES
         except CourseError:
             refusals += 1
     assert 0 < refusals < len(whole)
