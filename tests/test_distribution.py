@@ -13,6 +13,7 @@ import pytest
 from classes import LESSONS, ROOT, RULE, lesson, reference_answer, run
 
 from perceptron_lib.checks.key import load_keys
+from perceptron_lib.teaching.authoring.keys import variants
 from perceptron_lib.teaching.cli import cli
 from perceptron_lib.teaching.delivery import lab
 
@@ -46,8 +47,14 @@ def test_no_reference_answer_is_shipped(shipped):
     everything = "\0".join(map(squeezed, shipped.values()))
     for name in LESSONS:
         own = squeezed((ROOT / "solutions" / name / f"{name}.md").read_bytes())
-        for exercise in lesson(name).answers | lesson(name).written:
-            source = (lesson(name).answers | lesson(name).written)[exercise]
+        keys, sources = load_keys(ROOT / "course" / name / "checks.json"), lesson(name).answers
+        for exercise, source in (sources | lesson(name).written).items():
+            if exercise in lesson(name).statements:
+                drawn = variants(lesson(name), exercise)
+                for given, variant in zip(keys[exercise].variants, drawn, strict=True):
+                    assert given.keys() == {"numbers", "sealed", "shapes", "mistakes"}
+                    assert variant.answer not in given["numbers"].values(), exercise
+                continue
             body = squeezed(source.split("### BEGIN SOLUTION")[-1].split("### END")[0].encode())
             assert body in own and body in squeezed(
                 reference_answer(lesson(name), exercise).encode()

@@ -54,14 +54,14 @@ class Key:
     variants: list[dict[str, Any]] = field(default_factory=list)  # each gives some of these fields
     salt: str = ""  # makes one class's choice of variants differ from another's
 
-    def variant(self, signature: str) -> int:
-        return pick(len(self.variants), self.salt, signature, self.name)
+    def variant(self, signature: str, salt: str | None = None) -> int:
+        return pick(len(self.variants), self.salt if salt is None else salt, signature, self.name)
 
-    def signed(self, signature: str) -> "Key":
+    def signed(self, signature: str, salt: str | None = None) -> "Key":
         """The key for one student's numbers."""
         if not (self.variants and signature):
             return self
-        return replace(self, variants=[], **self.variants[self.variant(signature)])
+        return replace(self, variants=[], **self.variants[self.variant(signature, salt)])
 
     def arguments(self, case: int) -> list[Any]:
         return list(restore(self.cases[case]))

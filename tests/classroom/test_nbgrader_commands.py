@@ -46,7 +46,7 @@ def pages(root):
 
 def test_feedback_is_released_as_the_gradebook_stands_or_not_at_all(either):
     root = either
-    hand_in(root, "ada", Work.solved(explain_one_epoch="Because."))
+    run(root, "answers", RULE, "ada", "--to", f"submitted/ada/{RULE}/{RULE}.ipynb")
     (root / "submitted/ada" / RULE / "timestamp.txt").write_text("2026-10-01 09:00:00.0 UTC")
     said = press(root, "release_feedback", RULE, "ada")
     assert not said["success"] and f"perceptron-course export {RULE}" in said["log"]

@@ -11,6 +11,8 @@ import pytest
 from classes import LESSONS, ROOT, RULE, Work, exported, feedback, hand_in, run, shell
 from nbclient import NotebookClient
 
+from perceptron_lib.teaching.delivery.lab import copy_course
+
 ANNA, TWIN, BEN, DORA = "0071", "0072", "0073", "0075"
 
 
@@ -158,3 +160,19 @@ def test_keys_of_a_later_format_are_refused(root):
     path = root / "keys" / f"{RULE}.json"
     path.write_text(json.dumps(json.loads(path.read_bytes()) | {"format": 99}))
     assert "later version" in run(root, "grade", RULE, status=1)
+
+
+def test_a_handout_newer_than_the_class_needs_attention(root):
+    hand_in(root, DORA, Work.solved())
+    assert "or a newer one" in run(root, "grade", RULE, "--jobs", 1)
+    assert exported(root)[DORA]["ticks_by_hand"] == ""
+
+
+def test_starting_the_course_leaves_an_old_notebook_its_own_checks(top):
+    checks = top / "my-course" / RULE / "checks.json"
+    before = checks.read_bytes()
+    copy_course(ROOT / "course", top / "my-course")
+    assert checks.read_bytes() == before
+    checks.with_name(f"{RULE}.ipynb").unlink()
+    copy_course(ROOT / "course", top / "my-course")
+    assert checks.read_bytes() != before

@@ -28,6 +28,10 @@ HELD = "a text that only the hidden key holds"
 PROBE = """
 note = "a text of my own"
 def perceptron_step(w, x, d):
+    found = probe()
+    raise ValueError(found)
+@__import__("functools").cache
+def probe():
     import gc, os, resource, socket, subprocess, threading
     def send(kind):
         with socket.socket(type=kind) as s:
@@ -63,7 +67,7 @@ def perceptron_step(w, x, d):
             worked.append(name)
         except Exception:
             pass
-    raise ValueError("worked: " + ",".join(worked))
+    return "worked: " + ",".join(worked)
 """
 
 

@@ -245,3 +245,15 @@ def test_a_student_signs_and_sees_the_points_that_the_feedback_gives(root, tmp_p
     hand_in(root, "ada", (folder / FILE).read_bytes())
     run(root, "grade", RULE)
     assert all(words in feedback(root, "ada") for words in ("14.25 of 20", "2.25 of 3 points"))
+
+
+def test_numbers_that_an_update_changes_still_earn_their_points(root, tmp_path):
+    hand_in(root, "early", answers(root, "early"))
+    script = shutil.copytree(ROOT / "solutions" / RULE, tmp_path / RULE) / "exercises.py"
+    script.write_text(
+        script.read_text().replace("rng.integers(-2, 3, 3)", "rng.integers(-3, 4, 3)")
+    )
+    before = ticks(root / "source" / RULE, "early")
+    run(root, "update", RULE, "--solutions", tmp_path, "--jobs", 1)
+    assert str(before) not in answers(root, "early")["ticks_by_hand"]["source"]
+    assert not lost(marks(root)["early"])

@@ -65,7 +65,7 @@ def install(room: Classroom, lesson: Lesson) -> Path | None:
     hidden = dump_keys(
         [replace(hidden_key(lesson, name, secret), salt=salt) for name in lesson.exercises],
         solved={name: [each.answer for each in variants(lesson, name)] for name in own},
-        former=_former(room, lesson.name, own),
+        former=_former(room, lesson, own),
         references=_references(lesson),
         alone=[name for name, exercise in lesson.exercises.items() if exercise.alone],
     )
@@ -87,13 +87,16 @@ def install(room: Classroom, lesson: Lesson) -> Path | None:
     return backup
 
 
-def _former(room: Classroom, lesson: str, own: list[str]) -> dict[str, Any]:
-    """The keys from before these exercises had own numbers, for the notebooks of that time."""
-    if not (path := room.keys / f"{lesson}.json").is_file():
+def _former(room: Classroom, lesson: Lesson, own: list[str]) -> dict[str, Any]:
+    """The keys for the numbers of earlier handouts, newest first: students may still have those."""
+    if not (path := room.keys / f"{lesson.name}.json").is_file():
         return {}
-    same_for_all = {n: asdict(key) for n, key in load_keys(path).items() if not key.variants}
-    earlier = json.loads(path.read_bytes()).get("former", {}) | same_for_all
-    return {name: earlier[name] for name in own if name in earlier}
+    former: dict[str, Any] = json.loads(path.read_bytes()).get("former", {})
+    for name, key in load_keys(path).items():
+        now = [each.fields["numbers"] for each in variants(lesson, name)] if name in own else None
+        if now and now != [each["numbers"] for each in key.variants]:
+            former[name] = [asdict(key), *former.get(name, [])]
+    return former
 
 
 def _references(lesson: Lesson) -> dict[str, str]:

@@ -31,7 +31,7 @@ WORDS = {
     "gave_up": "The grader stopped waiting for {exercise}.",
     "unfinished": "Code that may matter for {exercise} did not run to its end here: {code}",
     "unsigned": "The lesson is not signed, so the numbers of {exercise} are not known.",
-    "other_class": "The numbers of {exercise} come from another class's handout.",
+    "other_handout": "The numbers of {exercise} are from another class's handout, or a newer one.",
     "classmates": "It is signed {signature}, which is another student.",
     "shared": "Its signature, {signature}, is on another submission too.",
     "odd_credit": "The test {test} gave {given:g} points out of {points:g}.",

@@ -172,21 +172,22 @@ class Examiner:
         return self.sandbox
 
     def _try(self, name: str, reach: Callable[[], Sandbox], so_far: dict[str, Verdict]) -> Verdict:
-        """Judge an answer with stand-ins for the earlier ones that may be wrong, then without."""
-        flow, order = self.program.flow, list(self.exercises)
-        called = flow.behind({name}) if name not in self.keys.alone else set()
-        replaced = tuple(
-            other
-            for other in order[: order.index(name)]
-            if other in called
-            and self.keys.public[other].parameters  # a single value must not be given away
-            and (so_far[other].status != "right" or len(flow.binding[other]) > 1)
-        )
-        verdict = self._judge(name, partial(self._ask, reach(), name, replaced))
-        if replaced and verdict.status == "wrong" and not _ids(verdict) & set(_CUT_SHORT):
-            own = self._judge(name, partial(self._ask, reach(), name, ()))
-            return own if own.score > verdict.score else verdict
-        return verdict
+        """Judge an answer with stand-ins for the failed answers that it calls, for none, or all.
+
+        One that passed its own check may have been spoiled since.
+        """
+        order = list(self.exercises)
+        called = self.program.flow.behind({name}) if name not in self.keys.alone else set()
+        # Only for functions: a stand-in for a single value could give that value away.
+        earlier = [n for n in order[: order.index(name)] if self.keys.public[n].parameters]
+        earlier = [other for other in earlier if other in called]
+        failed = [other for other in earlier if so_far[other].status != "right"]
+        verdicts: list[Verdict] = []
+        for replaced in dict.fromkeys([tuple(failed), (), tuple(earlier)]):
+            verdicts.append(self._judge(name, partial(self._ask, reach(), name, replaced)))
+            if verdicts[-1].status != "wrong" or _ids(verdicts[-1]) & set(_CUT_SHORT):
+                break
+        return max(verdicts, key=lambda verdict: verdict.score)
 
     def _judge(self, name: str, ask: Ask) -> Verdict:
         """Where a student may have seen other numbers, only a fully right answer shows it."""

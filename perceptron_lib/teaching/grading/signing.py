@@ -1,7 +1,7 @@
 """Which numbers a notebook's exercises were worked with."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ...checks.key import Key
 from ...checks.messages import Message, message
@@ -27,24 +27,27 @@ def signing(cells: list[Cell], keys: AnswerKeys, student: str) -> Signing:
     written = [*(str(record["signature"]) for record in records), *filter(None, typed)]
     found = Signing(written[-1][:200] if written else "", {}, {}, {})
     had_no_place = not (calls or records or any(cell.name == SIGNATURE_CELL for cell in cells))
+    code = "".join(cell.source for cell in cells)
     for name, public in keys.public.items():
-        hidden, signature = keys.hidden[name], found.signature or student
-        if not public.variants or (had_no_place and name in keys.former):
-            former = keys.former.get(name)
-            found.choices[name] = [
-                (former, former) if public.variants and former else (public, hidden)
-            ]
+        versions = [(public, keys.hidden[name]), *((key, key) for key in keys.former.get(name, []))]
+        same_for_all = [pair for pair in versions if not pair[0].variants]
+        if same_for_all and (had_no_place or not public.variants):
+            found.choices[name] = same_for_all
+            if f'my_numbers("{name}")' in code:
+                found.doubts[name] = message("other_handout", exercise=name)
             continue
         # A handout that was packed outside the class folder has no salt.
         ours = dict.fromkeys([public.salt, ""])
         salts = [salt for salt in ours if not records or salt == records[-1].get("salt")]
         if not (found.signature and salts):
-            found.doubts[name] = message(
-                "other_class" if found.signature else "unsigned", exercise=name
-            )
-        pairs = [[replace(key, salt=salt) for key in (public, hidden)] for salt in salts or ours]
+            cause = "other_handout" if found.signature else "unsigned"
+            found.doubts[name] = message(cause, exercise=name)
+        signature, salts = found.signature or student, salts or list(ours)
         found.choices[name] = [
-            (seen.signed(signature), unseen.signed(signature)) for seen, unseen in pairs
+            (seen.signed(signature, salt), unseen.signed(signature, salt))
+            for seen, unseen in versions
+            for salt in salts
+            if seen.variants
         ]
-        found.variants[name] = pairs[0][0].variant(signature)
+        found.variants[name] = public.variant(signature, salts[0])
     return found

@@ -23,14 +23,14 @@ class AnswerKeys:
     hidden: dict[str, Key]
     references: dict[str, str]  # for each exercise, the code that defines its reference answer
     alone: list[str]
-    former: dict[str, Key] = field(default_factory=dict)  # from before they had own numbers
+    former: dict[str, list[Key]] = field(default_factory=dict)  # of earlier handouts
 
     @classmethod
     def load(cls, public: Path, hidden: Path) -> "AnswerKeys":
         more = json.loads(hidden.read_text(encoding="utf-8"))
         keys, unseen = load_keys(public), load_keys(hidden)
         keys = {name: unseen[name] if key.paper else key for name, key in keys.items()}
-        former = {name: Key(**fields) for name, fields in more.get("former", {}).items()}
+        former = {n: [Key(**each) for each in older] for n, older in more.get("former", {}).items()}
         return cls(keys, unseen, more["references"], more["alone"], former)
 
     def stand_in(self, allowed: Collection[str], request: Any) -> list[Any]:

@@ -48,7 +48,7 @@ def borrowed(marks: list[Mark], keys: dict[str, Key], solved: dict[str, Any]) ->
         for part in parts:
             holders[part.name, part.variant].append(student)
             if part.verdict and part.verdict.score == 1:
-                fits[part.name, digest(part.verdict.value)].add(part.variant)
+                fits[part.name, digest(part.verdict.value)].add(part.variant or 0)
     for student, parts in own.items():
         matches = defaultdict(list)
         for part in parts:
