@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from perceptron_lib import data
 from perceptron_lib.teaching.authoring.exercise import Exercise
 
 Cases = Iterator[tuple[Any, ...]]
 HAIR = 2.0**-16  # a sum this far below 0 does not fire; exact even in float32
+CORNERS = data.boolean_inputs(2)
 
 TIE = "let a tie stay silent"
 NO_BIAS = "left out the bias"
@@ -25,54 +27,74 @@ def halves(rng: np.random.Generator, *shape: int) -> Any:
 
 # Exercise 1.1
 
+WALK = [[1, 2, 1], [-1, 0, 1], [-2, -1, 0]]  # the example in the text
+INPUTS = np.indices((4, 4)).reshape(2, -1).T[1:] + np.array([1, 0])
+
+
+def three_inputs(rng: np.random.Generator) -> dict[str, Any] | None:
+    """One sum is above 0, one is below and one is exactly 0. One weight has a half in it."""
+    weights = rng.permutation([rng.integers(2, 5), 0.5 - rng.integers(1, 4)]) * rng.choice([-1, 1])
+    X = rng.choice(INPUTS, 3, replace=False)
+    w = np.append(-np.median(X @ weights), weights)
+    rows = worked(w, X)
+    if not w[0] or len(set(rows[:, 1])) < 3 or (rows == WALK).all(axis=1).any():
+        return None
+    return {"w": w, "_X": X, "table": np.column_stack([[1, 2, 3], X])}
+
+
+def worked(w: Any, _X: Any) -> Any:
+    s = _X @ w[1:]
+    return np.column_stack([s, w[0] + s, w[0] + s >= 0])
+
+
 sums_by_hand = Exercise(
     "sums_by_hand",
+    numbers=three_inputs,
+    solve=worked,
+    parts="items",
+    variants=48,
     hints=[
-        "The first weight is the bias. It is added as it stands, whatever the input is.",
-        "For each input work out u = −1 + 2·x1 − 0.5·x2, then ask whether u is at least 0.",
+        "The first weight is the bias. The second goes with x1, and the third with x2.",
+        "For each input, multiply and add to get s. Add the bias as it stands to get u. Then ask "
+        "whether u is at least 0.",
     ],
 )
 
 
 @sums_by_hand.mistake(TIE, "Your sums are right. Read again what the neuron does on the border.")
-def by_hand_strict() -> Any:
-    return [[4, 1], [0, 0], [-1.5, 0]]
+def by_hand_strict(w: Any, _X: Any) -> Any:
+    return [[s, u, u > 0] for s, u, _ in worked(w, _X).tolist()]
 
 
-@sums_by_hand.mistake(NO_BIAS, "Your sums lack the bias. It is added for every input.")
-def by_hand_without_bias() -> Any:
-    return [[5, 1], [1, 1], [-0.5, 0]]
+@sums_by_hand.mistake(NO_BIAS, "Your sums u lack the bias. It is added for every input.")
+def by_hand_without_bias(w: Any, _X: Any) -> Any:
+    return worked(w * [0, 1, 1], _X)
 
 
 @sums_by_hand.mistake(BIAS_LAST, "You took the last weight as the bias. Here it is the first.")
-def by_hand_bias_last() -> Any:
-    return [[0.5, 1], [2.5, 1], [1.5, 1]]
+def by_hand_bias_last(w: Any, _X: Any) -> Any:
+    return worked(w[[2, 0, 1]], _X)
 
 
-@sums_by_hand.mistake("swapped u and y", "In each pair the sum comes first, then the output.")
-def by_hand_swapped() -> Any:
-    return [[1, 4], [1, 0], [0, -1.5]]
+@sums_by_hand.mistake("swapped u and y", "In each list the sums come first, and the output last.")
+def by_hand_swapped(w: Any, _X: Any) -> Any:
+    return worked(w, _X)[:, [0, 2, 1]]
 
 
 @sums_by_hand.mistake(
     "used the bias as a threshold",
-    "You subtract the bias, or lose its minus sign. It is added as it stands.",
+    "You subtract the bias, or change its sign. It is added as it stands.",
 )
-def by_hand_bias_subtracted() -> Any:
-    return [[6, 1], [2, 1], [0.5, 1]]
+def by_hand_bias_subtracted(w: Any, _X: Any) -> Any:
+    return worked(w * [-1, 1, 1], _X)
 
 
 @sums_by_hand.mistake(
     "copied the example",
-    "These are the three days of the walk. This neuron has other weights and inputs.",
+    "These are the three days of the walk. Your neuron has other weights and inputs.",
 )
 def by_hand_copied() -> Any:
-    return [[2, 1], [0, 1], [-1, 0]]
-
-
-@sums_by_hand.also_right
-def by_hand_tuples() -> Any:
-    return (4.0, True), (0.0, True), (-1.5, False)
+    return WALK
 
 
 # Exercise 1.2
@@ -99,7 +121,9 @@ neuron_output = Exercise(
 )
 
 
-@neuron_output.mistake(TIE, "Your neuron stays silent when u is exactly 0. The rule says it fires.")
+@neuron_output.mistake(
+    TIE, "Your neuron stays silent when u is exactly 0. The rule says it fires.", share=0.5
+)
 def strict(w: Any, x: Any) -> Any:
     return int(w[0] + w[1:] @ x > 0)
 
@@ -266,51 +290,57 @@ def with_where(w: Any, x: Any) -> Any:
 
 # Exercise 1.3. The judge in properties.py explains any other wrong weights.
 
+
+def two_gates(rng: np.random.Generator) -> dict[str, Any]:
+    """Gate A fires in one corner, and B is silent in one. Neither is the lecture's AND or OR."""
+    a, b = CORNERS[rng.integers(0, 3)], CORNERS[rng.integers(1, 4)]
+    size_a, size_b = rng.integers(2, 13, 2)
+    # The sum is 0 in the gate's own corner, and each step away from it changes the sum by w1.
+    W = np.array([size_a * np.append(-sum(a), 2 * a - 1), size_b * np.append(sum(b), 1 - 2 * b)])
+    table = np.column_stack([CORNERS, (a == CORNERS).all(axis=1), (b != CORNERS).any(axis=1)])
+    return {"w1_a": W[0, 1], "w1_b": W[1, 1], "table": table, "_W": W}
+
+
+def gates(_W: Any, steps: Any = (0.5, -0.5)) -> Any:
+    """Each line lies this many steps from its corner."""
+    return _W + np.outer(abs(_W[:, 1]) * steps, [1, 0, 0])
+
+
 gate_weights = Exercise(
     "gate_weights",
+    numbers=two_gates,
+    solve=gates,
+    parts="items",
+    variants=48,
     hints=[
         "Start with the input (0, 0). Its sum is the bias alone, so it settles the bias's sign.",
-        "An input that can switch the neuron off needs a negative weight, big enough to beat the "
-        "bias.",
-        "IMPLIES is silent in one corner of the square. Cut that corner off with a line, and let "
-        "the arrow (w1, w2) point away from it.",
+        "The input (1, 0) has the sum w0 + w1, and you know w1. Choose a bias that suits both of "
+        "these inputs. The other two then tell you how large w2 must be.",
+        "In each gate one corner of the square differs from the rest. Cut it off with a line, and "
+        "let the arrow (w1, w2) point to the side that fires. Then multiply all three weights by "
+        "one positive number, so that w1 fits.",
     ],
 )
 
 
 @gate_weights.mistake(TIE, "Your gates count on a sum of 0 staying silent.")
-def gates_strict() -> Any:
-    return [[1, -1, -1], [1, -1, 1]]
+def gates_strict(_W: Any) -> Any:
+    return gates(_W, (1, 0))
 
 
 @gate_weights.mistake(NO_BIAS, "Each gate needs three weights. The first is its bias.")
-def gates_without_bias() -> Any:
-    return [[-1, -1], [-1, 1]]
+def gates_without_bias(_W: Any) -> Any:
+    return _W[:, 1:]
 
 
 @gate_weights.mistake(BIAS_LAST, "These weights have the bias last. Here it comes first.")
-def gates_bias_last() -> Any:
-    return [[-1, -1, 0.5], [-1, 1, 0.5]]
-
-
-@gate_weights.mistake("swapped the two inputs", "Your second gate says: if x2 then x1.")
-def gates_converse() -> Any:
-    return [[0.5, -1, -1], [0.5, 1, -1]]
-
-
-@gate_weights.mistake("swapped the two inputs", "Your second gate says: if x2 then x1.")
-def gates_converse_on_the_line() -> Any:
-    return [[0, -1, -1], [0, 1, -1]]
+def gates_bias_last(_W: Any) -> Any:
+    return gates(_W)[:, [1, 2, 0]]
 
 
 @gate_weights.also_right
-def gates_on_the_line() -> Any:
-    return (0, -1, -1), (0, -1, 1)
-
-
-@gate_weights.also_right
-def gates_as_an_array() -> Any:
-    return np.array([[0.1, -7, -0.2], [2, -3, 40]])
+def gates_on_the_line(_W: Any) -> Any:
+    return gates(_W, (0, -1))
 
 
 # Exercise 1.4
@@ -362,7 +392,9 @@ def lock_by_length(pattern: Any) -> Any:
     return [-len(pattern), *(2 * pattern - 1)]
 
 
-@lock_weights.mistake(TIE, "A setting that is one switch away reaches a sum of 0, and opens it.")
+@lock_weights.mistake(
+    TIE, "A setting that is one switch away reaches a sum of 0, and opens it.", share=0.5
+)
 def lock_strict(pattern: Any) -> Any:
     return [1 - sum(pattern), *(2 * pattern - 1)]
 
@@ -441,6 +473,7 @@ def activation_cases(rng: np.random.Generator) -> Cases:
 four_outputs = Exercise(
     "four_outputs",
     activation_cases,
+    parts="items",
     hints=[
         "Work out v first. All four functions act on v, not on u.",
         "The semilinear function has three cases. Use if and elif, or min and max.",
@@ -558,7 +591,9 @@ fan_settings = Exercise(
 
 
 @fan_settings.mistake(
-    "took the width for the gain", "A wider range needs a gentler slope, so a smaller gain."
+    "took the width for the gain",
+    "A wider range needs a gentler slope, so a smaller gain.",
+    share=0.5,
 )
 def fan_width(low: float, high: float) -> Any:
     return [high - low, low]
@@ -567,12 +602,15 @@ def fan_width(low: float, high: float) -> Any:
 @fan_settings.mistake(
     "centred the ramp on the shift",
     "The logistic function is centred on the shift, but the semilinear one is not.",
+    share=0.5,
 )
 def fan_centred(low: float, high: float) -> Any:
     return [1 / (high - low), (low + high) / 2]
 
 
-@fan_settings.mistake("shifted the wrong way", "The formula for v already subtracts the shift.")
+@fan_settings.mistake(
+    "shifted the wrong way", "The formula for v already subtracts the shift.", share=0.5
+)
 def fan_negative(low: float, high: float) -> Any:
     return [1 / (high - low), -low]
 
@@ -580,6 +618,7 @@ def fan_negative(low: float, high: float) -> Any:
 @fan_settings.mistake(
     "measured the ramp from zero",
     "Your gain suits a ramp that starts at 0. This one starts at low.",
+    share=0.5,
 )
 def fan_from_zero(low: float, high: float) -> Any:
     return [1 / high, low]
@@ -591,7 +630,9 @@ def fan_swapped(low: float, high: float) -> Any:
 
 
 @fan_settings.mistake(
-    "lost a pair of brackets", "Python divides before it subtracts. Your gain needs brackets."
+    "lost a pair of brackets",
+    "Python divides before it subtracts. Your gain needs brackets.",
+    share=0.5,
 )
 def fan_unbracketed(low: Any, high: Any) -> Any:
     return [1 / high - low, low]
@@ -635,7 +676,9 @@ def sums(W: Any, x: Any) -> Any:
     return W @ np.append(1, x)
 
 
-@layer_output.mistake(TIE, "A neuron of your layer stays silent when its sum is exactly 0.")
+@layer_output.mistake(
+    TIE, "A neuron of your layer stays silent when its sum is exactly 0.", share=0.5
+)
 def layer_strict(W: Any, x: Any) -> Any:
     return sums(W, x) > 0
 
@@ -707,12 +750,32 @@ def layer_row_by_row(W: Any, x: Any) -> Any:
 
 # Exercise 1.8. The judge in properties.py explains any other wrong weights.
 
+
+def two_levels(rng: np.random.Generator) -> dict[str, Any] | None:
+    """Far enough from 0 and 1 that the sliders' answer does not fit."""
+    low, step = rng.integers(-6, 10, 2), rng.integers(1, 3, 2)
+    if abs(sum(low)) < 3:
+        return None
+    X = low + step * CORNERS
+    return {"table": np.column_stack([X, data.GATES["XOR"]]), "_X": X}
+
+
+def strip(_X: Any) -> Any:
+    """h1 fires when at least one input is high, and h2 when both are."""
+    lowest, *_, highest = _X.sum(axis=1)
+    return np.array([[-lowest - 0.5, 1, 1], [0.5 - highest, 1, 1], [-0.5, 1, -1]])
+
+
 xor_weights = Exercise(
     "xor_weights",
+    numbers=two_levels,
+    solve=strip,
+    variants=48,
     hints=[
-        "The two triangles lie in a strip between two parallel lines. Give each hidden neuron one "
-        "of those lines.",
-        'Say "exactly one" with two simpler conditions, each of which one neuron can test.',
+        "Sketch your four points. The two with d = 1 lie in a strip between two parallel lines. "
+        "Give each hidden neuron one of those lines.",
+        'Write x1 + x2 beside each input. Say "exactly one is high" with two simpler conditions on '
+        "that number, each of which one neuron can test.",
         "Write down (h1, h2) for each of the four inputs, with d beside it. That is a small truth "
         "table: find the output neuron's weights as in exercise 1.3.",
     ],
@@ -727,35 +790,44 @@ def xor_untouched() -> Any:
 
 
 @xor_weights.mistake(
-    "let no hidden neuron inhibit",
-    "Both hidden neurons urge the output on, so nothing can switch it off for the input (1, 1).",
+    "kept the weights for 0 and 1",
+    "That is XOR of zeros and ones. Move the hidden neurons' lines to your own four points.",
 )
-def xor_all_positive() -> Any:
-    return [[-0.5, 1, 1], [-1.5, 1, 1], [-0.5, 1, 1]]
+def xor_unmoved() -> Any:
+    return strip(CORNERS)
+
+
+@xor_weights.mistake(
+    "let no hidden neuron inhibit",
+    "Both hidden neurons urge the output on, so nothing can switch it off when both inputs are "
+    "high.",
+)
+def xor_all_positive(_X: Any) -> Any:
+    return [*strip(_X)[:2], [-0.5, 1, 1]]
 
 
 @xor_weights.mistake(TIE, "Your network counts on a sum of 0 staying silent.")
-def xor_strict() -> Any:
-    return [[0, 1, 1], [-1, 1, 1], [0, 1, -1]]
+def xor_strict(_X: Any) -> Any:
+    lowest, _, middle, _ = np.sort(_X.sum(axis=1))
+    return [[-lowest, 1, 1], [-middle, 1, 1], [0, 1, -1]]
 
 
-@xor_weights.mistake("let the hidden layer copy the input", "Your h1 and h2 only copy x1 and x2.")
-def xor_copied() -> Any:
-    return [[-0.5, 1, 0], [-0.5, 0, 1], [-0.5, 1, 1]]
+@xor_weights.mistake(
+    "let the hidden layer copy the input", "Your h1 and h2 only say whether x1 and x2 are high."
+)
+def xor_copied(_X: Any) -> Any:
+    x1, x2 = _X.mean(axis=0)
+    return [[-x1, 1, 0], [-x2, 0, 1], [-0.5, 1, 1]]
 
 
 @xor_weights.mistake(
     "swapped the hidden neurons", "Check which of your hidden neurons is h1, and which is h2."
 )
-def xor_swapped() -> Any:
-    return [[-1.5, 1, 1], [-0.5, 1, 1], [-0.5, 1, -1]]
+def xor_swapped(_X: Any) -> Any:
+    return strip(_X)[[1, 0, 2]]
 
 
 @xor_weights.also_right
-def xor_from_two_locks() -> Any:
-    return (-1, 1, -1), (-1, -1, 1), (-1, 1, 1)
-
-
-@xor_weights.also_right
-def xor_from_or_and_nand() -> Any:
-    return np.array([[-0.5, 1, 1], [1.5, -1, -1], [-2, 1, 1]])
+def xor_from_two_locks(_X: Any) -> Any:
+    _, left, right, _ = _X @ [1, -1]
+    return (-right, 1, -1), (left, -1, 1), (-1, 1, 1)

@@ -1,5 +1,6 @@
 """Judges for exercises with many right answers. Students can read this file."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,18 +8,23 @@ import numpy as np
 from perceptron_lib import data, neuron
 
 
-def gate_weights(answer: Any) -> str | None:
+def gate_weights(answer: Any, table: Any, w1_a: int, w1_b: int) -> str | list[str | None]:
     if np.shape(answer) != (2, 3):
         return "Return two lists of three weights: [[w0, w1, w2], [w0, w1, w2]]."
-    X = data.boolean_inputs(2)
-    tables = {"NOR": [1, 0, 0, 0], "IMPLIES": [1, 1, 0, 1]}
-    if neuron.layer(answer[::-1], X).T.tolist() == list(tables.values()):
-        return "Both gates work, but they are in the wrong order. NOR comes first."
-    for w, (name, d) in zip(answer, tables.items(), strict=True):
-        if fault := _first_wrong_row(w, X, d):
-            opposite = (neuron.output(w, X) != d).all()
-            return f"{name}: {fault}" + " Your gate is its exact opposite." * int(opposite)
-    return None
+    X, (d_a, d_b) = np.array(table)[:, :2], np.array(table).T[2:]
+    faults = [_gate("A", answer[0], w1_a, X, d_a), _gate("B", answer[1], w1_b, X, d_b)]
+    if all(faults) and not (
+        _gate("A", answer[1], w1_a, X, d_a) or _gate("B", answer[0], w1_b, X, d_b)
+    ):
+        return "Both gates work, but they are in the wrong order. Gate A comes first."
+    return faults
+
+
+def _gate(name: str, w: Any, w1: int, X: Any, d: Any) -> str | None:
+    if not math.isclose(w[1], w1):
+        return f"Gate {name} must have w1 = {w1}, and yours has {w[1]:g}. The bias comes before it."
+    fault = _first_wrong_row(w, X, d)
+    return fault and f"Gate {name}: {fault}"
 
 
 def lock_weights(answer: Any, pattern: Any) -> str | None:
@@ -28,10 +34,10 @@ def lock_weights(answer: Any, pattern: Any) -> str | None:
     return _first_wrong_row(answer, X, (pattern == X).all(axis=1))
 
 
-def xor_weights(answer: Any) -> str | None:
+def xor_weights(answer: Any, table: Any) -> str | None:
     if np.shape(answer) != (3, 3):
         return "Return three lists of three weights: for h1, for h2 and for the output neuron."
-    X, d = data.gate("XOR")
+    X, d = np.array(table)[:, :2], np.array(table)[:, 2]
     H = neuron.layer(answer[:2], X)
     for fires, silent in ((1, 0), (1, 3), (2, 0), (2, 3)):
         if (H[fires] == H[silent]).all():
@@ -50,9 +56,8 @@ def xor_weights(answer: Any) -> str | None:
 
 
 def _first_wrong_row(w: Any, X: Any, d: Any, name: str = "x") -> str | None:
-    for x, should_fire in zip(X, d, strict=True):
-        if neuron.output(w, x) != should_fire:
-            u = neuron.weighted_sum(w, x)
+    for x, u, should_fire in zip(X, neuron.weighted_sum(w, X), d, strict=True):
+        if (u >= 0) != should_fire:
             does = "is silent, and should fire" if should_fire else "fires, and should be silent"
             tie = " A sum of exactly 0 fires." if u == 0 else ""
             if -1e-9 < u < 0:

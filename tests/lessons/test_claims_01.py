@@ -1,5 +1,7 @@
 """What lesson 1 states without computing it."""
 
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +9,10 @@ import pytest
 from prose import Prose
 
 from perceptron_lib import activations, data, limits, neuron
+from perceptron_lib.checks.attempt import Reply
+from perceptron_lib.checks.judge import judge
+from perceptron_lib.teaching.authoring.audit import carried_over
+from perceptron_lib.teaching.authoring.keys import public_key, variants
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "01-neuron")
@@ -14,26 +20,53 @@ says = Prose(LESSON)
 INPUTS = data.boolean_inputs(2)
 
 
+@cache
+def key_of(name):
+    return public_key(LESSON, name)
+
+
 def test_the_table_of_walks():
     w = says("the bias w_0 = {} and the weights w_1 = {} and w_2 = {}")
     _, *inputs, u, y = says.columns("| day |")
     days = np.transpose(inputs)
     assert (neuron.weighted_sum(w, days).tolist(), neuron.output(w, days).tolist()) == (u, y)
-    assert says("with return {}") == np.transpose([u, y]).tolist()
+    assert says("with return {}") == np.transpose([days @ w[1:], u, y]).tolist()
 
 
-def test_the_answer_by_hand():
-    w, *X = says("w = {}, bias first. On paper, find u and y for the inputs {}, {} and {}")
-    pairs = np.column_stack([neuron.weighted_sum(w, X), neuron.output(w, X)])
-    assert LESSON.reference["sums_by_hand"]() == pairs.tolist()
+def score(name, variant, answer):
+    key = replace(key_of(name), **variant.fields)
+    return judge(key, lambda _: [Reply("value", answer)]).score
 
 
-def test_the_tables_of_nor_and_implies():
-    x1, x2, *tables = says.columns("| x_1 | x_2 | NOR")
-    assert tables == [
-        [not (a or b) for a, b in zip(x1, x2, strict=True)],
-        [a <= b for a, b in zip(x1, x2, strict=True)],
-    ]
+def test_the_answers_by_hand_have_a_tie_and_earn_by_input():
+    for variant in variants(LESSON, "sums_by_hand"):
+        w, X = variant.numbers["w"], variant.numbers["table"][:, 1:]
+        u, y = neuron.weighted_sum(w, X), neuron.output(w, X)
+        assert variant.answer == np.column_stack([u - w[0], u, y]).tolist()
+        assert sorted(np.sign(u)) == [-1, 0, 1]
+        assert score("sums_by_hand", variant, [[9, 9, 9], *variant.answer[1:]]) == 2 / 3
+        for guess in (says("with return {}"), [[0, 0, 1]] * 3):
+            assert score("sums_by_hand", variant, guess) == 0
+
+
+def test_each_gate_earns_half_and_needs_its_given_weight():
+    for variant in variants(LESSON, "gate_weights"):
+        a, b = variant.answer
+        assert score("gate_weights", variant, [a, [2 * w for w in b]]) == 0.5
+        assert score("gate_weights", variant, [[[w] for w in a], b]) == 1
+        assert score("gate_weights", variant, says("in the form {}")) == 0
+
+
+def test_no_line_makes_a_students_own_xor():
+    for variant in variants(LESSON, "xor_weights"):
+        table = variant.numbers["table"]
+        assert not limits.separable(table[:, :2], table[:, 2])
+
+
+def test_a_classmates_notebook_earns_at_most_70_percent():
+    points = {name: key_of(name).points for name in LESSON.exercises}
+    carried = sum(points[name] * carried_over(LESSON, name) for name in points)
+    assert carried <= 0.7 * sum(points.values())
 
 
 @pytest.mark.parametrize(

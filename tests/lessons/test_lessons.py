@@ -98,4 +98,4 @@ def test_validate_agrees_with_check(tmp_path):
     (folder / f"{name}.ipynb").write_bytes(bytes(work))
     said = shell(folder, "nbgrader", "validate", f"{name}.ipynb")
     assert "FAILED ON 2 CELL" in said
-    assert "sums_by_hand: Not attempted" in said and "neuron_output: Wrong" in said
+    assert "sums_by_hand: Not attempted" in said and "neuron_output: Partly right" in said
