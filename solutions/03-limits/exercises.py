@@ -1,7 +1,9 @@
 """Cases, hints and known mistakes of lesson 3. Students never get this file."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from functools import partial
+from itertools import combinations_with_replacement, product
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -27,10 +29,30 @@ def sums(w: Any, X: Any) -> Any:
 
 # Exercise 3.1. The judge in properties.py explains any other wrong choice.
 
+SPACE = np.array(list(product(range(3), repeat=3)))
+PAIRS = np.array(list(combinations_with_replacement(range(4), 2)))
+
+
+def eight_samples(rng: np.random.Generator) -> dict[str, Any] | None:
+    """Exactly one pair of each class has the same total."""
+    classes = rng.choice(SPACE, (2, 4), replace=False)
+    ones, zeros = classes[:, PAIRS]
+    clashes = np.argwhere((ones.sum(axis=1)[:, None] == zeros.sum(axis=1)).all(axis=2))
+    if len(clashes) != 1:
+        return None
+    four = np.vstack([ones[clashes[0, 0]], zeros[clashes[0, 1]]])
+    if len(set(map(tuple, four))) < 4:
+        return None
+    return {"table": classes.swapaxes(0, 1), "_four": four}
+
+
 clashing_pairs = Exercise(
     "clashing_pairs",
+    numbers=eight_samples,
+    solve=lambda _four: _four,
+    variants=40,
     hints=[
-        "Add inputs place by place: (0, 1, 1) + (1, 1, 1) = (1, 2, 2).",
+        "Add inputs place by place: (0, 1, 2) + (1, 1, 1) = (1, 2, 3).",
         "Each class has only six pairs. Write down the six totals of one class, and look for one "
         "of them in the other.",
     ],
@@ -38,20 +60,20 @@ clashing_pairs = Exercise(
 
 
 @clashing_pairs.mistake("put the silent pair first", "The pairs are good, but in the wrong order.")
-def silent_pair_first() -> Any:
-    return [[0, 1, 0], [1, 0, 1], [0, 0, 1], [1, 1, 0]]
+def silent_pair_first(_four: Any) -> Any:
+    return _four[[2, 3, 0, 1]]
 
 
 @clashing_pairs.mistake(
-    "copied the pairs of XOR", "The selector has other labels than XOR, and needs other pairs."
+    "copied the pairs of XOR", "Your samples are not those of XOR, and need other pairs."
 )
 def pairs_of_xor() -> Any:
     return [[0, 1, 0], [1, 0, 0], [0, 0, 0], [1, 1, 0]]
 
 
 @clashing_pairs.also_right
-def in_another_order() -> Any:
-    return (1, 1, 0), (0, 0, 1), (1, 0, 1), (0, 1, 0)
+def in_another_order(_four: Any) -> Any:
+    return _four[[1, 0, 3, 2]]
 
 
 # Exercise 3.2
@@ -190,107 +212,112 @@ def scaled_in_place(w: Any, X: Any, d: Any) -> Any:
 
 # Exercise 3.3
 
+
+def three_data_sets(rng: np.random.Generator) -> dict[str, Any]:
+    return {
+        "x": rng.integers(1, 7, 2) * rng.choice([-1, 1], 2),
+        "margin": rng.choice([0.1, 0.2, 0.25, 0.5]),
+        "times": rng.choice([10, 20, 50, 100]),
+        "divisor": rng.integers(2, 6),
+    }
+
+
+def bounds(x: Any, margin: float, divisor: int, bias_input: int = 1) -> Any:
+    return (bias_input + x @ x) * np.square([1, 1, divisor]) * round(1 / margin) ** 2
+
+
 three_bounds = Exercise(
     "three_bounds",
+    numbers=three_data_sets,
+    solve=bounds,
+    parts="items",
+    variants=40,
     hints=[
-        "R is the length of the longest input with its bias input 1 in front.",
+        "R is the length of the longest input with its bias input 1 in front. The bound needs "
+        "only R², so you can spare yourself the square root.",
         "Which quantities appear in the bound, and which do not? Do not forget the square.",
     ],
 )
 
 
 @three_bounds.mistake("left the bias input out of the length", "R includes the bias input.")
-def short_radius() -> Any:
-    return [128, 128, 512]
+def short_radius(x: Any, margin: float, divisor: int) -> Any:
+    return bounds(x, margin, divisor, bias_input=0)
 
 
 @three_bounds.mistake("did not square the ratio", "The bound is the square of R/γ.")
-def unsquared() -> Any:
-    return [12, 12, 24]
+def unsquared(x: Any, margin: float, divisor: int) -> Any:
+    return np.sqrt(bounds(x, margin, divisor))
 
 
 @three_bounds.mistake(
     "let the bound grow with the samples", "Look for the number of samples in the formula."
 )
-def grows_with_samples() -> Any:
-    return [144, 1440, 576]
+def grows_with_samples(x: Any, margin: float, times: int, divisor: int) -> Any:
+    return bounds(x, margin, divisor) * [1, times, 1]
 
 
-@three_bounds.mistake("doubled the bound for half the margin", "γ stands inside the square.")
-def doubled() -> Any:
-    return [144, 144, 288]
+@three_bounds.mistake("did not square the change of the margin", "γ stands inside the square.")
+def in_proportion(x: Any, margin: float, divisor: int) -> Any:
+    return bounds(x, margin, 1) * [1, 1, divisor]
 
 
 @three_bounds.mistake(
     "squared the length twice",
     "R is a square root. You took the sum of squares for R, and squared it again.",
 )
-def squared_twice() -> Any:
-    return [1296, 1296, 5184]
+def squared_twice(x: Any, margin: float, divisor: int) -> Any:
+    return bounds(x, margin, divisor) * (1 + x @ x)
 
 
 @three_bounds.mistake("left the bias input out of the length", "R includes the bias input.")
-def short_radius_that_grows() -> Any:
-    return [128, 1280, 256]
-
-
-@three_bounds.also_right
-def computed() -> Any:
-    return (np.linalg.norm([1, 2, 2]) / np.array([0.25, 0.25, 0.125])) ** 2
+def short_radius_that_grows(x: Any, margin: float, times: int, divisor: int) -> Any:
+    return bounds(x, margin, 1, bias_input=0) * [1, times, divisor]
 
 
 # Exercise 3.4. The judge in properties.py explains any other wrong data.
 
+
+def point_and_range(rng: np.random.Generator) -> dict[str, Any]:
+    least = 20 * rng.integers(10, 16)
+    point = rng.integers(4, 10, 2) * rng.choice([-1, 1], 2) / 10
+    return {"point": point, "least": least, "most": least * 3 // 2}
+
+
+def close_pair(point: Any, least: int) -> Any:
+    """With a neighbour at x1 − gap, the rule makes about 2R² / (gap·x1) updates."""
+    x1, x2 = point.tolist()
+    gap = 2 * (1 + x1 * x1 + x2 * x2) / (1.25 * least * x1)
+    return [[x1, x2], [round(x1 - gap, 4), x2]], [1, 0]
+
+
 slow_data = Exercise(
     "slow_data",
+    numbers=point_and_range,
+    solve=close_pair,
+    variants=32,
     hints=[
         "By the theorem, 200 updates need R/γ above 14. R is less than 2, so γ must be small: put "
-        "points of different classes close together.",
-        "Two close points on opposite sides of the origin are learnt at once, because the first "
-        "updates already point the right way. Try another place.",
+        "a point with d = 0 close to the one that you are given.",
+        "On some sides of your point a close neighbour is learnt at once, because the first "
+        "updates already point the right way. Try the side that faces the origin.",
         "When two inputs are almost equal, adding one and subtracting the other barely changes "
-        "the weights. Make the weights travel far in such steps.",
+        "the weights. With half the gap, they need twice as many such steps to go as far.",
     ],
 )
 
 
 @slow_data.mistake(
-    "relied on a small margin alone",
-    "The margin is small, but the first updates happen to point the right way.",
+    "relied on a small margin alone", "Put the close neighbour on another side of your point."
 )
-def across_the_origin() -> Any:
-    return [[0.01, 0], [-0.01, 0]], [1, 0]
+def at_a_right_angle(point: Any) -> Any:
+    x1, x2 = point.tolist()
+    return [[x1, x2], [round(x1 - x2 / 100, 3), round(x2 + x1 / 100, 3)]], [1, 0]
 
 
-@slow_data.mistake("gave data that are not separable", "This is XOR. The run must end.")
-def xor() -> Any:
-    return data.gate("XOR")
-
-
-@slow_data.mistake(
-    "relied on a small margin alone",
-    "The margin is small, but the first updates happen to point the right way.",
-)
-def at_the_origin() -> Any:
-    return [[0, 0], [0.01, 0]], [1, 0]
-
-
-@slow_data.mistake(
-    "relied on a small margin alone",
-    "The margin is small, but the first updates happen to point the right way.",
-)
-def closer_across_the_origin() -> Any:
-    return [[0.001, 0], [-0.001, 0]], [1, 0]
-
-
-@slow_data.also_right
-def along_an_axis() -> Any:
-    return np.array([[1, 0], [0.99, 0]]), np.array([True, False])
-
-
-@slow_data.also_right
-def almost_in_a_row() -> Any:
-    return [((-1, 0.5), (0, 0.52), (1, 0.5)), (0, 1, 0)]
+@slow_data.mistake("gave data that are not separable", "One point cannot have both labels.")
+def both_labels(point: Any) -> Any:
+    return [point, point], [1, 0]
 
 
 # Exercise 3.5
@@ -412,47 +439,65 @@ def with_a_grid(X: Any, limit: int) -> Any:
 
 # Exercise 3.6
 
+
+def points_and_pixels(rng: np.random.Generator) -> dict[str, Any]:
+    points = int(rng.integers(5, 13))
+    return {"points": points, "labellings": 2**points, "pixels": rng.integers(20, 100)}
+
+
+def cover(points: int, weights: int = 3) -> int:
+    return 2 * sum(comb(points - 1, k) for k in range(weights))
+
+
+def capacities(count: int, weights: int) -> list[int]:
+    return [count, weights, 2 * weights]
+
+
 capacity_by_hand = Exercise(
     "capacity_by_hand",
+    numbers=points_and_pixels,
+    solve=lambda points, pixels: capacities(cover(points), pixels + 1),
+    parts="items",
+    variants=40,
     hints=[
         "In Cover's formula N is the number of weights, so the bias counts.",
-        "For the first number, follow the example of the square with P = 5. The other two need no "
-        "formula: see the text above the last picture.",
+        "For the first number, follow the example of the square with your own P. The other two "
+        "need no formula: see the text above the last picture.",
     ],
 )
 
 
 @capacity_by_hand.mistake(NO_BIAS, "The bias is a weight too, and adds one dimension.")
-def without_the_bias() -> Any:
-    return [10, 24, 48]
+def without_the_bias(points: int, pixels: int) -> Any:
+    return capacities(cover(points, 2), pixels)
 
 
 @capacity_by_hand.mistake(NO_BIAS, "The neuron that looks at pictures has a bias too.")
-def pictures_without_the_bias() -> Any:
-    return [22, 24, 48]
+def pictures_without_the_bias(points: int, pixels: int) -> Any:
+    return capacities(cover(points), pixels)
 
 
 @capacity_by_hand.mistake("lost the factor 2", "Cover's formula has a factor before the sum.")
-def without_the_factor() -> Any:
-    return [11, 25, 50]
+def without_the_factor(points: int, pixels: int) -> Any:
+    return capacities(cover(points) // 2, pixels + 1)
 
 
 @capacity_by_hand.mistake("summed one term too many", "The sum ends at k = N − 1.")
-def one_term_more() -> Any:
-    return [30, 25, 50]
+def one_term_more(points: int, pixels: int) -> Any:
+    return capacities(cover(points, 4), pixels + 1)
 
 
 @capacity_by_hand.mistake("chose from P in place of P − 1", "Check the top of each binomial.")
-def chose_from_p() -> Any:
-    return [32, 25, 50]
+def chose_from_p(points: int, pixels: int) -> Any:
+    return capacities(cover(points + 1), pixels + 1)
 
 
 @capacity_by_hand.mistake(
     "took the capacity for a guarantee",
     "At its capacity a neuron learns only half of the labellings.",
 )
-def all_at_capacity() -> Any:
-    return [22, 50, 50]
+def all_at_capacity(points: int, pixels: int) -> Any:
+    return [cover(points), 2 * (pixels + 1), 2 * (pixels + 1)]
 
 
 # Exercise 3.7
@@ -517,6 +562,7 @@ def last_weights(X: Any, d: Any, max_epochs: int) -> Any:
 @train_pocket.mistake(
     "let equal weights into the pocket",
     "Weights that are only as good replace your pocket. They must be strictly better.",
+    share=0.5,
 )
 def latest_best(X: Any, d: Any, max_epochs: int) -> Any:
     return best(met(X, d, max_epochs)[::-1], X, d)
@@ -571,7 +617,9 @@ def one_epoch(X: Any, d: Any, max_epochs: int) -> Any:
 
 
 @train_pocket.mistake(
-    "let a tie stay silent", "Your neuron stays silent when u is exactly 0. The rule says it fires."
+    "let a tie stay silent",
+    "Your neuron stays silent when u is exactly 0. The rule says it fires.",
+    share=0.5,
 )
 def strict(X: Any, d: Any, max_epochs: int) -> Any:
     return min(met(X, d, max_epochs, np.greater), key=lambda w: sum((sums(w, X) > 0) != d))
@@ -612,56 +660,43 @@ def in_place(X: Any, d: Any, max_epochs: int) -> Any:
 
 # Exercise 3.9. The judge in properties.py explains any other wrong helper.
 
+
+def three_levels(rng: np.random.Generator) -> dict[str, Any]:
+    """All inputs rise by the same step, so that their total tells how many are high."""
+    low, step = rng.integers(-5, 10, 3), rng.integers(1, 3)
+    return {"table": [["low", *low], ["high", *(low + step)]], "_low": low, "_step": step}
+
+
+def counter(_low: Any, _step: int, high: float = 1.5, signs: Any = (1, 1, 1)) -> Any:
+    """It fires when at least this many inputs are high, each counted with its sign."""
+    return [-(_low @ signs) - high * _step, *signs]
+
+
 parity_helper = Exercise(
     "parity_helper",
+    numbers=three_levels,
+    solve=counter,
+    variants=40,
     hints=[
-        "Parity depends only on the number of ones. Write down d for 0, 1, 2 and 3 ones.",
-        "For XOR, the helper fired where the plain count of ones had grown too large, and the "
-        "other neuron gave it a negative weight.",
+        "Parity depends only on how many inputs are high. For 0, 1, 2 and 3 of them, write down d "
+        "and the total x1 + x2 + x3.",
+        "For XOR, the helper fired where the plain count of high inputs had grown too large, and "
+        "the other neuron gave it a negative weight.",
         "Let the other neuron form the count minus some multiple of h. For which counts should "
-        "something be taken away?",
+        "something be taken away? Let the helper fire on their totals.",
     ],
 )
 
-
-@parity_helper.mistake(
-    "reused AND as the helper",
-    "AND was enough for two inputs, but for three it fires too seldom.",
-)
-def all_three() -> Any:
-    return [-2.5, 1, 1, 1]
-
-
-@parity_helper.mistake(
-    "reused AND as the helper",
-    "AND was enough for two inputs, but for three it fires too seldom.",
-)
-def all_three_on_the_line() -> Any:
-    return [-3, 1, 1, 1]
-
-
-@parity_helper.mistake(
+for high in (2.5, 3):
+    parity_helper.mistake(
+        "reused AND as the helper",
+        "AND was enough for two inputs, but for three it fires too seldom.",
+    )(partial(counter, high=high))
+for high in (0.5, 1):
+    parity_helper.mistake("used OR as the helper", "OR sets only one input apart from the rest.")(
+        partial(counter, high=high)
+    )
+parity_helper.mistake(
     "let the helper ignore an input", "Your helper ignores x3, but parity does not."
-)
-def first_two() -> Any:
-    return [-1.5, 1, 1, 0]
-
-
-@parity_helper.mistake("used OR as the helper", "OR sets only one input apart from the rest.")
-def any_of_three() -> Any:
-    return [-0.5, 1, 1, 1]
-
-
-@parity_helper.mistake("used OR as the helper", "OR sets only one input apart from the rest.")
-def any_of_three_on_the_line() -> Any:
-    return [-1, 1, 1, 1]
-
-
-@parity_helper.also_right
-def at_most_one() -> Any:
-    return (1, -1, -1, -1)
-
-
-@parity_helper.also_right
-def about_another_corner() -> Any:
-    return np.array([-0.5, 1, 1, -1])
+)(partial(counter, signs=(1, 1, 0)))
+parity_helper.also_right(partial(counter, high=0.5, signs=(1, 1, -1)))

@@ -9,6 +9,8 @@ import pytest
 from prose import Prose
 
 from perceptron_lib import data, limits, neuron, rule
+from perceptron_lib.teaching.authoring.audit import carried_over
+from perceptron_lib.teaching.authoring.keys import variants
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "03-limits")
@@ -40,17 +42,40 @@ def test_the_example_of_the_pocket():
     assert LESSON.reference["train_pocket"](np.array(X), np.array(d), epochs).tolist() == result
 
 
-def test_the_answers_by_hand():
-    x, gamma = says(r"(x_1, x_2) = {}, and their margin is \gamma = {}")
-    bounds = [(limits.radius([x]) / margin) ** 2 for margin in (gamma, gamma, gamma / 2)]
-    assert LESSON.reference["three_bounds"]() == bounds
-    points, labellings = says("{} points lie in the plane. How many of their {} labellings")
-    polygon = np.column_stack([np.cos(range(points)), np.sin(range(points))])
-    separable = [limits.separable(polygon, d) for d in data.boolean_inputs(points)]
-    assert len(separable) == labellings
-    shares = [limits.cover_fraction(P, says("pictures of {} pixels") + 1) for P in range(1, 60)]
-    counts = [sum(separable), shares.count(1), shares.index(0.5) + 1]
-    assert LESSON.reference["capacity_by_hand"]() == counts
+def test_the_bounds_by_hand():
+    for variant in variants(LESSON, "three_bounds"):
+        x, gamma, divisor = map(variant.numbers.get, ("x", "margin", "divisor"))
+        bounds = [(limits.radius([x]) / margin) ** 2 for margin in (gamma, gamma, gamma / divisor)]
+        assert variant.answer == pytest.approx(bounds)
+
+
+def test_the_capacities_by_hand():
+    for variant in variants(LESSON, "capacity_by_hand"):
+        count, all_learnt, half_learnt = variant.answer
+        assert count == limits.cover_count(variant.numbers["points"], 3)
+        N = variant.numbers["pixels"] + 1
+        assert limits.cover_count(all_learnt, N) == 2**all_learnt
+        assert limits.cover_count(all_learnt + 1, N) < 2 ** (all_learnt + 1)
+        assert 2 * limits.cover_count(half_learnt, N) == 2**half_learnt
+
+
+def test_clashing_pairs_prove_that_no_neuron_fits():
+    for variant in variants(LESSON, "clashing_pairs"):
+        assert not limits.separable(variant.numbers["table"].reshape(8, 3), [1, 0] * 4)
+
+
+def test_the_helper_makes_parity_separable_at_a_students_own_levels():
+    for variant in variants(LESSON, "parity_helper"):
+        (_, *low), (_, *high) = variant.numbers["table"]
+        X = np.array(list(product(*zip(low, high, strict=True))))
+        d = (high == X).sum(axis=1) % 2
+        assert not limits.separable(X, d)
+        assert limits.separable(np.column_stack([X, neuron.output(variant.answer, X)]), d)
+
+
+def test_little_of_a_classmates_own_numbers_carries_over():
+    own = [name for name, exercise in LESSON.exercises.items() if exercise.numbers]
+    assert sum(LESSON.outline[name].points * carried_over(LESSON, name) for name in own) <= 1.3
 
 
 def test_xor_cycles():
@@ -82,11 +107,20 @@ def test_narrow_margins_take_longer_and_stay_far_below_the_bound():
 def test_a_small_margin_is_not_enough():
     X, d, updates = says("return {}, {} has the right form, but takes only {} update")
     assert rule.train(X, d).n_updates == updates
-    assert rule.train([[0.01, 0], [-0.01, 0]], [1, 0]).n_updates == 2
-    least, epochs = says("at least {} updates, and still converges within {} epochs")
     exec(LESSON.properties("slow_data"), judges := {})
-    assert (judges["ENOUGH_UPDATES"], judges["MAX_EPOCHS"]) == (least, epochs)
-    assert rule.train([[1, 1], [0.98, 1]], [1, 0], max_epochs=epochs).n_updates > least
+    said = judges["slow_data"]([[[0.5, 0.5], [0.495, 0.505]], [1, 0]], [0.5, 0.5], 200, 300)
+    assert "point the right way" in said
+
+
+def test_the_hints_lead_to_slow_data_in_three_tries():
+    for variant in variants(LESSON, "slow_data"):
+        point, least, most = map(variant.numbers.get, ("point", "least", "most"))
+        gap, counts = 0.01, []
+        for _ in range(3):
+            X = [point, point - [gap * np.sign(point[0]), 0]]
+            counts.append(rule.train(X, [1, 0], max_epochs=5000).n_updates)
+            gap = round(gap * counts[-1] / ((least + most) / 2), 3)
+        assert any(least <= count <= most for count in counts)
 
 
 @pytest.mark.parametrize(
