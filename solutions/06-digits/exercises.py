@@ -1,6 +1,7 @@
 """Cases, hints and known mistakes of lesson 6. Students never get this file."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -68,7 +69,9 @@ def no_axis(lambdas: Any, A: Any) -> Any:
 
 
 @read_digits.mistake(
-    "gave a tie to the last class", "Of equal sums, the class with the smallest number wins."
+    "gave a tie to the last class",
+    "Of equal sums, the class with the smallest number wins.",
+    share=0.5,
 )
 def last_on_a_tie(lambdas: Any, A: Any) -> Any:
     return [last_largest(lambdas @ a) for a in A]
@@ -126,24 +129,39 @@ def by_columns(lambdas: Any, A: Any) -> Any:
 
 # 6.2
 
+
+def four_figures(rng: np.random.Generator) -> dict[str, Any] | None:
+    """Every class occurs, and only the second or the third tick is answered rightly."""
+    A = rng.permutation([[1, 1, 0], [0, 1, 1], [1, 0, 1], rng.permutation([1, 0, 0])])
+    lambdas, keep, samples = np.zeros((3, 3)), rng.integers(1, 3), []
+    for n, a in enumerate(A):
+        d = (np.argmax(lambdas @ a) + (n != keep) * rng.integers(1, 3)) % 3
+        lambdas = ticker()(lambdas, a, d, 0)
+        samples.append((a, d))
+    if len({d for _, d in samples}) < 3:
+        return None
+    return {"table": [[n, a, d] for n, (a, d) in enumerate(samples, 1)]}
+
+
+def by_hand(table: Any, tick: Any = None) -> Any:
+    history = [np.zeros((3, 3))]
+    for _, a, d in table:
+        history.append((tick or ticker())(history[-1], a, d, 0))
+    return np.array(history[1:], int)
+
+
 three_classes_by_hand = Exercise(
     "three_classes_by_hand",
+    numbers=four_figures,
+    solve=by_hand,
+    parts="steps",
+    variants=40,
     hints=[
         "On each tick write down the three sums first. On tick 1 they are all 0: who wins a tie?",
         "A wrong answer changes exactly two rows, and a right one none. So each column of the "
         "table always adds up to 0.",
     ],
 )
-
-
-def by_hand(tick: Any) -> Any:
-    def tables() -> Any:
-        history = [np.zeros((3, 3))]
-        for a, d in (([1, 1, 0], 2), ([0, 1, 1], 1), ([1, 0, 1], 1), ([1, 0, 0], 0)):
-            history.append(tick(history[-1], np.array(a), d, 0))
-        return history[1:]
-
-    return tables
 
 
 def ticker(
@@ -190,18 +208,17 @@ SLIPS = [
     ),
 ]
 for label, advice, tick in SLIPS:
-    three_classes_by_hand.mistake(label, advice)(by_hand(tick))
+    three_classes_by_hand.mistake(label, advice)(partial(by_hand, tick=tick))
 three_classes_by_hand.mistake(
     "gave only the last table", "That is where the run ends. List the three tables before it too."
-)(lambda: by_hand(ticker())()[-1])
+)(lambda table: by_hand(table)[-1])
 three_classes_by_hand.mistake(
     "swapped classes and A-elements",
     "Each list in a table belongs to a class, not to an A-element.",
-)(lambda: [table.T for table in by_hand(ticker())()])
+)(lambda table: by_hand(table).swapaxes(1, 2))
 three_classes_by_hand.mistake(
     "missed the last correction", "Work out the three sums on tick 4 again. Which is the largest?"
-)(lambda: [by_hand(ticker())()[tick] for tick in (0, 1, 2, 2)])
-three_classes_by_hand.also_right(by_hand(ticker()))
+)(lambda table: by_hand(table)[[0, 1, 2, 2]])
 
 
 # 6.3
@@ -272,13 +289,14 @@ for label, advice, tick in [
         ticker(signs=lambda right, won: -won * (1 - right)),
     ),
 ]:
-    digit_step.mistake(label, advice)(tick)
+    digit_step.mistake(label, advice, share=0.5 * label.startswith("gave a tie"))(tick)
 digit_step.also_right(ticker())
 
 
 @digit_step.mistake(
     "gave a tie to the right class",
     "When the cut sum only equals that of a class with a smaller number, that class wins.",
+    share=0.5,
 )
 def tie_kept(lambdas: Any, a: Any, d: Any, margin: Any) -> Any:
     return ticker(pick=lambda u: d if u[d] == max(u) else np.argmax(u))(lambdas, a, d, margin)
@@ -315,9 +333,17 @@ def with_loops(lambdas: Any, a: Any, d: Any, margin: Any) -> Any:
 
 # 6.4
 
+
+def dice_task(rng: np.random.Generator) -> dict[str, Any]:
+    kinds, each, by_chance = rng.integers(3, 9), rng.integers(20, 38), 2 * rng.integers(20, 45)
+    return {"kinds": kinds, "each": each, "tested": kinds * by_chance}
+
+
 dice_teacher = Exercise(
     "dice_teacher",
-    decimals=1,
+    numbers=dice_task,
+    solve=lambda kinds, each, tested: [kinds * each, tested // kinds],
+    parts="items",
     hints=[
         "Compare the number of figures with the number of A-elements. What did Cover's count say "
         "about random labels when the inputs far outnumber the points?",
@@ -325,49 +351,26 @@ dice_teacher = Exercise(
     ],
 )
 
-
-@dice_teacher.mistake(
-    "thought that nonsense cannot be learnt",
-    "There is no pattern to find, but does so large a machine need one? Measure it.",
-)
-def nothing_learnt() -> Any:
-    return [0.1, 0.1]
-
-
-@dice_teacher.mistake(
-    "took chance to be one half", "Guessing is right half of the time only with two classes."
-)
-def coin() -> Any:
-    return [1.0, 0.5]
-
-
-@dice_teacher.mistake(
-    "expected no right answers at all", "Even a blind guess is sometimes right. How often?"
-)
-def never() -> Any:
-    return [1.0, 0.0]
-
-
-@dice_teacher.mistake("gave percentages", "Give shares from 0 to 1.")
-def percentages() -> Any:
-    return [100, 10]
-
-
 slip = dice_teacher.mistake
 slip(
+    "thought that nonsense cannot be learnt",
+    "There is no pattern to find, but does so large a machine need one?",
+)(lambda kinds, each, tested: [each, tested // kinds])
+slip("took chance to be one half", "Guessing is right half of the time only with two classes.")(
+    lambda kinds, each, tested: [kinds * each, tested // 2]
+)
+slip("expected no right answers at all", "Even a blind guess is sometimes right. How often?")(
+    lambda kinds, each: [kinds * each, 0]
+)
+slip("gave shares", "Give numbers of figures, not shares.")(lambda kinds: [1, 1 / kinds])
+slip(
     "expected some labels to stay unlearnt",
-    "What would keep so large a machine from learning the rest? Measure it.",
-)(lambda: [0.9, 0.1])
-for scores in ([0.1, 1], [0.1, 0.9], [1, 1], [1, 0.9]):
-    slip(
-        "expected the test digits to be read well",
-        "The second number is for the test set, and this machine was never told a true label.",
-    )(lambda scores=scores: scores)
-
-
-@dice_teacher.also_right
-def unrounded() -> Any:
-    return 0.9933, 0.0853
+    "What would keep so large a machine from learning the rest?",
+)(lambda kinds, each, tested: [round(0.9 * kinds * each), tested // kinds])
+slip(
+    "expected the test digits to be read well",
+    "The second number is for the test set, and this machine was never told a true label.",
+)(lambda kinds, each, tested: [kinds * each, tested])
 
 
 # 6.5
@@ -491,7 +494,8 @@ def score_sheets(rng: np.random.Generator) -> Cases:
         shortfalls = rng.permutation([0, 0, *range(1, figures - 1)])
         sums = np.empty((figures, classes))
         for u, d, shortfall in zip(sums, labels, shortfalls, strict=True):
-            u[:] = -rng.choice(30, classes, replace=False) - 0.5
+            # A fraction for each row, so that a half-repaired search meets no tie either.
+            u[:] = -rng.choice(30, classes, replace=False) - (shortfall + 1) / 16
             u[(d + rng.integers(1, classes)) % classes if shortfall else d] = 0
             u[d] = -shortfall
             u += rng.integers(-5, 20)
@@ -535,13 +539,16 @@ for spread, ascending, renumbered in product((True, False), repeat=3):
         advice = "One fault is left: your list starts with the smallest shortfall."
     else:
         continue
-    worst_mistakes.mistake(label, advice)(search(spread, ascending, renumbered))
+    worst_mistakes.mistake(label, advice, 1 - (spread + ascending + renumbered) / 3)(
+        search(spread, ascending, renumbered)
+    )
 
 
 for largest_first in (lambda gaps: np.argsort(-gaps), lambda gaps: np.argsort(gaps)[::-1]):
     worst_mistakes.mistake(
         "listed figures that were read rightly",
         "Your list includes figures that were read rightly. It may be shorter than count.",
+        share=2 / 3,
     )(
         lambda sums, labels, count, order=largest_first: order(
             sums.max(axis=1) - sums[range(len(sums)), labels]
@@ -550,7 +557,9 @@ for largest_first in (lambda gaps: np.argsort(-gaps), lambda gaps: np.argsort(ga
 
 
 @worst_mistakes.mistake(
-    "put the mildest mistakes first", "You pick the right figures, but the worst must come first."
+    "put the mildest mistakes first",
+    "You pick the right figures, but the worst must come first.",
+    share=2 / 3,
 )
 def worst_last(sums: Any, labels: Any, count: Any) -> Any:
     return search(False, False, False)(sums, labels, count)[::-1]
@@ -559,6 +568,7 @@ def worst_last(sums: Any, labels: Any, count: Any) -> Any:
 @worst_mistakes.mistake(
     "shortened the list before reversing it",
     "You keep the mildest mistakes, and then reverse them. Reverse first.",
+    share=2 / 3,
 )
 def cut_first(sums: Any, labels: Any, count: Any) -> Any:
     return search(False, True, False)(sums, labels, count)[::-1]
@@ -583,14 +593,21 @@ def sorting_pairs(sums: Any, labels: Any, count: Any) -> Any:
 
 # 6.7
 
+# By the number of connections: excitatory, inhibitory, theta. A digit excites 30% to 50% of these.
+# With 8 connections too few wirings clear the bar.
+GOOD = {4: (1, 3, 0), 5: (3, 2, 1), 6: (3, 3, 1), 7: (1, 6, -1), 9: (2, 7, -1)}
+
 digit_wiring = Exercise(
     "digit_wiring",
+    numbers=lambda rng: {"connections": rng.choice(list(GOOD))},
+    solve=lambda connections: wiring(60, *GOOD[connections], 7)(),
+    variants=len(GOOD),
     hints=[
         "Use the whole budget. Then look at the share excited: an A-element that is nearly always "
         "silent, or nearly always excited, tells the R-elements very little.",
         "A yes-or-no question tells most when both answers are common. Lower theta or use less "
         "inhibition to raise the share.",
-        "Aim for a share between 30% and 50%, with few connections and a window of 6 or more.",
+        "Aim for a share between 30% and 50%, with a window of about 7.",
     ],
 )
 
@@ -601,7 +618,7 @@ def wiring(*numbers: Any) -> Any:
 
 
 digit_wiring.mistake(
-    "kept the wiring of lesson 4", "These A-elements are silent too often for so small a budget."
+    "kept the wiring of lesson 4", "That one only shows the form. Design your own."
 )(wiring(60, 5, 5, 2, 16))
 digit_wiring.mistake(
     "kept the wiring of the lecture",
@@ -611,4 +628,3 @@ digit_wiring.mistake(
     "copied the wiring for MNIST",
     "Such selective A-elements pay only when there are very many of them.",
 )(wiring(60, 2, 4, 2, 7))
-digit_wiring.also_right(wiring(60.0, 3, 2, 1, 6))

@@ -8,7 +8,7 @@ import numpy as np
 from perceptron_lib import data, sar
 
 OPTIONS = ("n_units", "excitatory", "inhibitory", "theta", "window")
-BUDGET, FEWEST, MOST, SIDE = 60, 4, 20, 16
+BUDGET, SIDE = 60, 16
 MACHINES, TAUGHT, EPOCHS, MARGIN = 24, 600, 3, 0.5
 
 # Any single bar has wirings that pass it by luck. So the bar is set on a trial that is the same
@@ -16,8 +16,8 @@ MACHINES, TAUGHT, EPOCHS, MARGIN = 24, 600, 3, 0.5
 OPEN_SEED, BAR, UNSEEN_BAR = 0, 0.77, 0.72
 
 
-def digit_wiring(answer: Any, seed: int) -> str | None:
-    if complaint := _malformed(answer):
+def digit_wiring(answer: Any, connections: int, seed: int) -> str | None:
+    if complaint := _malformed(answer, connections):
         return complaint
     wiring = tuple(int(answer[name]) for name in OPTIONS)
     accuracy, excited = _trial(wiring, OPEN_SEED)
@@ -41,14 +41,14 @@ def _advice(wiring: tuple[int, ...], excited: float) -> str:
         return "You have not used the whole budget."
     if not 0.25 <= excited <= 0.55:
         return f"Try a wiring that is excited {'more' if excited < 0.25 else 'less'} often."
-    return "That share is about right. Try fewer connections, or another window."
+    return "That share is about right. Try another window, or another split of the connections."
 
 
 def _percent(share: float) -> str:
     return f"{int(1000 * share) / 10}%"  # rounded down, so that a miss never looks like the bar
 
 
-def _malformed(answer: Any) -> str | None:
+def _malformed(answer: Any, connections: int) -> str | None:
     if not isinstance(answer, dict) or set(answer) != set(OPTIONS):
         return f"Return a dictionary with exactly these keys: {', '.join(OPTIONS)}."
     for name in OPTIONS:
@@ -57,10 +57,10 @@ def _malformed(answer: Any) -> str | None:
     n_units, excitatory, inhibitory, theta, window = (answer[name] for name in OPTIONS)
     if not 1 <= n_units <= BUDGET:
         return f"n_units must be from 1 to the budget of {BUDGET} A-elements."
-    if excitatory < 1 or inhibitory < 0 or not FEWEST <= excitatory + inhibitory <= MOST:
+    if excitatory < 1 or inhibitory < 0 or excitatory + inhibitory != connections:
         return (
             "An A-element needs 1 or more excitatory connections, 0 or more inhibitory ones, "
-            f"and {FEWEST} to {MOST} in all."
+            f"and exactly {connections} in all."
         )
     if theta > excitatory:
         return "theta is above the number of excitatory connections: nothing can ever be excited."

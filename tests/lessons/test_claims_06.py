@@ -11,12 +11,13 @@ from prose import Prose
 from perceptron_lib import data, sar
 from perceptron_lib.checks.judge import asking, judge
 from perceptron_lib.models.r_elements import learn
-from perceptron_lib.teaching.authoring.keys import public_key
+from perceptron_lib.teaching.authoring.audit import carried_over
+from perceptron_lib.teaching.authoring.keys import public_key, variants
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
 LESSON = Lesson(Path(__file__).parents[2] / "solutions" / "06-digits")
 says = Prose(LESSON)
-GOOD = LESSON.reference["digit_wiring"]()
+GOOD = {"n_units": 60, "excitatory": 5, "inhibitory": 0, "theta": 3, "window": 5}
 exec(LESSON.properties("digit_wiring"), CHALLENGE := {})
 
 
@@ -56,9 +57,14 @@ def test_the_examples_of_looking_at_mistakes():
 
 
 def test_the_answer_by_hand():
-    _, A, d = says.columns("| tick | a | d |")
-    run = sar.train(A, d, max_epochs=1)
-    assert LESSON.reference["three_classes_by_hand"]() == run.history[1:].tolist()
+    for variant in variants(LESSON, "three_classes_by_hand"):
+        _, A, d = zip(*variant.numbers["table"], strict=True)
+        assert variant.answer == sar.train(A, d, max_epochs=1).history[1:].tolist()
+
+
+def test_little_of_a_classmates_own_numbers_carries_over():
+    own = [name for name, exercise in LESSON.exercises.items() if exercise.numbers]
+    assert sum(LESSON.outline[name].points * carried_over(LESSON, name) for name in own) <= 1.6
 
 
 def test_the_repair_needs_all_three_mends_and_names_what_is_left():
@@ -76,6 +82,7 @@ def test_the_repair_needs_all_three_mends_and_names_what_is_left():
         exec(source, names := {"np": np})
         verdict = judge(key, asking(names["worst_mistakes"], key))
         assert verdict.status == "right" if all(mended) else verdict.mistakes
+        assert verdict.score == pytest.approx(sum(mended) / 3)
 
 
 def test_many_a_elements_beat_the_pixels_and_fit_the_training_set(after):
@@ -90,11 +97,18 @@ def test_many_a_elements_beat_the_pixels_and_fit_the_training_set(after):
 
 def test_the_teacher_who_rolls_dice(after):
     state = after("def reader")
-    units, n, epochs = says("with {} A-elements is taught {} digits, for up to {} epochs")
-    figures, dice = state["images"][:n], np.random.default_rng(1).integers(0, 10, n)
-    dupe = state["reader"](units).set_params(margin=0, max_epochs=epochs).fit(figures, dice)
-    scores = dupe.score(figures, dice), dupe.score(state["test_images"], state["test_labels"])
-    assert np.round(scores, 1).tolist() == LESSON.reference["dice_teacher"]()
+    units, epochs = says("with {} A-elements is taught a few kinds of digit, for up to {} epochs")
+    rng, shares = np.random.default_rng(1), []
+    for variant in variants(LESSON, "dice_teacher")[:4]:
+        kinds, each = variant.numbers["kinds"], variant.numbers["each"]
+        different = [np.unique(state["images"][state["labels"] == k], axis=0) for k in range(kinds)]
+        figures = np.vstack([rng.permutation(kind)[:each] for kind in different])
+        dice, tested = rng.integers(0, kinds, len(figures)), state["test_labels"] < kinds
+        dupe = state["reader"](units).set_params(margin=0, max_epochs=epochs).fit(figures, dice)
+        assert np.sum(dupe.predict(figures) == dice) == variant.answer[0]
+        accuracy = dupe.score(state["test_images"][tested], state["test_labels"][tested])
+        shares.append(accuracy - variant.answer[1] / variant.numbers["tested"])
+    assert abs(np.mean(shares)) < 0.05
 
 
 def test_the_eight_is_hardest_and_its_confusion_goes_one_way(after):
@@ -149,10 +163,11 @@ def test_the_challenge_trains_as_the_library_does():
 
 def test_the_bars_part_good_wirings_from_naive_ones_with_room_for_luck():
     trial, bar, unseen_bar = (CHALLENGE[name] for name in ("_trial", "BAR", "UNSEEN_BAR"))
-    good = [trial(tuple(GOOD.values()), seed)[0] for seed in range(6)]
-    naive = [trial((60, 5, 5, 2, 16), seed)[0] for seed in range(6)]
-    assert max(naive) < unseen_bar < bar < min(good)
-    assert bar - unseen_bar > 4 * max(np.std(good), np.std(naive))
+    for variant in variants(LESSON, "digit_wiring"):
+        good = [trial(tuple(variant.answer.values()), seed)[0] for seed in range(4)]
+        assert good[0] > bar + 0.01 and min(good) > unseen_bar + 0.04
+        assert bar - unseen_bar > 4 * np.std(good)
+    assert max(trial((60, 3, 3, 2, 7), seed)[0] for seed in range(4)) < bar
     assert [says("reach {} in an open"), says("reach {} in a second")] == [bar, unseen_bar]
 
 
@@ -160,9 +175,9 @@ def test_the_challenge_is_as_the_text_describes_it():
     stated = [
         says("builds {} machines to your design"),
         *says("learns {} digits for {} epochs with a margin of {}"),
-        *says("budget of {} A-elements, with {} to {} connections"),
+        says("budget of {} A-elements, and"),
     ]
-    names = ("MACHINES", "TAUGHT", "EPOCHS", "MARGIN", "BUDGET", "FEWEST", "MOST")
+    names = ("MACHINES", "TAUGHT", "EPOCHS", "MARGIN", "BUDGET")
     assert stated == [CHALLENGE[name] for name in names]
 
 
@@ -172,12 +187,12 @@ def test_the_challenge_is_as_the_text_describes_it():
         ((20, 3, 3, 1, 7), "whole budget"),
         ((60, 5, 5, 2, 16), "more often"),
         ((60, 10, 10, 0, 16), "less often"),
-        ((60, 10, 10, 1, 7), "fewer connections"),
+        ((60, 10, 10, 1, 7), "another window"),
     ],
 )
 def test_a_miss_says_what_to_try_next(wiring, advice):
     answer = dict(zip(CHALLENGE["OPTIONS"], wiring, strict=True))
-    assert advice in CHALLENGE["digit_wiring"](answer, seed=1)
+    assert advice in CHALLENGE["digit_wiring"](answer, sum(wiring[1:3]), seed=1)
 
 
 @pytest.mark.parametrize(
@@ -185,8 +200,8 @@ def test_a_miss_says_what_to_try_next(wiring, advice):
     [
         ({"n_units": 10**12}, "budget of 60"),
         ({"n_units": 0}, "budget of 60"),
-        ({"excitatory": 10**300}, "4 to 20"),
-        ({"excitatory": 3}, "4 to 20"),
+        ({"excitatory": 10**300}, "exactly 5"),
+        ({"excitatory": 3}, "exactly 5"),
         ({"inhibitory": -1}, "0 or more"),
         ({"theta": 6}, "nothing can ever"),
         ({"theta": 0}, "always excited"),
@@ -200,4 +215,4 @@ def test_a_miss_says_what_to_try_next(wiring, advice):
 )
 def test_the_challenge_refuses_a_bad_wiring_before_training(change, complaint, monkeypatch):
     monkeypatch.setitem(CHALLENGE, "_trial", None)
-    assert complaint in CHALLENGE["digit_wiring"](GOOD | change, seed=1)
+    assert complaint in CHALLENGE["digit_wiring"](GOOD | change, 5, seed=1)
