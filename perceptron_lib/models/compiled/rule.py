@@ -9,7 +9,7 @@ from ... import rule
 from .jit import BARE, kernel, prefetch
 
 FEW = 8  # fewer inputs than this are fastest added in order
-LONG = 128  # on rows this long, the processor fetches ahead well by itself
+LONG = 512  # on rows this long, the processor fetches ahead well by itself
 
 for _function in (rule.epoch, rule.epochs):
     register_jitable(**BARE)(_function)
