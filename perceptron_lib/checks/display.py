@@ -72,7 +72,7 @@ def progress_report(
         if verdict := verdicts.get(entry.name):
             done, state = verdict.status == "right", say(message(verdict.status))
             if paper:
-                state = "Has the right form" if done else state
+                state = "Answered" if done else state if verdict.blank else "See its check"
             elif entry.points:
                 state = "Partly right" if 0 < verdict.score < 1 else state
                 points = f"{earned(verdict, entry.points):g} of {points}"

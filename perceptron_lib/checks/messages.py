@@ -22,6 +22,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "calls_wrong": "It calls your {name}, which does not pass its own check: start there.",
     "try_hint": 'For a hint, run hint("{name}") in a new cell.',
     "right_form": "The answer has the right form. In a test, the check says no more than that.",
+    "own_form": (
+        "Your answer gives {yours}. See for yourself that the exercise asks for this form. "
+        "In a test, the check says no more than that."
+    ),
     # What became of a call.
     "unwritten": (
         "Write your answer, remove the line raise NotImplementedError(), and run its cell."

@@ -13,8 +13,9 @@ from typing import Any
 from .display import COLOURS, as_html, as_text, earned, panel, progress_report
 from .judge import Verdict, asking, judge, judge_both
 from .key import HIDDEN_FOLDER, PUBLIC_FILE, RECORD, SIGNED, Key, load_keys, load_outline
-from .messages import message, say
+from .messages import Message, message, say
 from .signature import tidy, worded
+from .values import shape
 
 _hints_opened: Counter[str] = Counter()
 _signature = ""
@@ -58,14 +59,15 @@ def check(name: str, *, hidden: bool = False) -> float | None:
     namespace, key = sys._getframe(1).f_globals, _key(name)
     if hidden:  # nbgrader's Autograde: an exception earns nothing, and a number that many points
         unseen = _key(name, hidden=True)
-        verdict = _verdict(unseen if key.paper else key, namespace, unseen)
+        key = unseen if key.paper else key
+        verdict = _verdict(key, namespace, unseen)
         if not verdict.score:
             raise CheckFailed(as_text(verdict, key))
         return None if verdict.score == 1 else earned(verdict, key.points)
     verdict = _verdict(key, namespace)
     if key.paper and verdict.score:
-        text = say(message("right_form"))
-        _show(f"{key.name}: {text}", {"text/html": panel(COLOURS["blank"], text)})
+        text = say(message("right_form" if key.shapes else "own_form", yours=_form(key, namespace)))
+        _show(f"{key.name}: {text}", {"text/html": panel(COLOURS["blank"], escape(text))})
         return None
     # nbgrader's Validate sees only exceptions; a student should see no traceback.
     if verdict.status != "right" and os.environ.get("NBGRADER_EXECUTION") == "validate":
@@ -76,6 +78,10 @@ def check(name: str, *, hidden: bool = False) -> float | None:
     html = as_html(verdict, key.advice, key.points, more)
     _show(as_text(verdict, key), {"text/html": html, RECORD: record})
     return None
+
+
+def _form(key: Key, namespace: dict[str, Any]) -> Message:
+    return shape(next(iter(asking(namespace[key.name], key)(key.cases))).value)
 
 
 def _next_step(key: Key, namespace: dict[str, Any]) -> str:

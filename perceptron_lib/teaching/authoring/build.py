@@ -17,10 +17,14 @@ from .lesson import Lesson, as_notebook, find_lessons, read_cells
 SAMPLE = Path(__file__).with_name("sample")
 
 
+def check_name(name: str) -> None:
+    if not name.replace("-", "").replace("_", "").isalnum() or len(name) > 60:
+        raise CourseError("Give a name of up to 60 letters, digits and dashes, as in 07-voting.")
+
+
 def start_lesson(solutions: Path, name: str) -> Path:
     """Copy the sample under a new name."""
-    if not name.replace("-", "").replace("_", "").isalnum():
-        raise CourseError("Name a lesson with letters, digits and dashes, as in 07-voting.")
+    check_name(name)
     if (folder := solutions / name).exists():
         raise CourseError(f"{folder} exists already. Choose another name.")
     folder.mkdir(parents=True)
@@ -37,11 +41,13 @@ def companions(lesson: Lesson, salt: str = "") -> dict[str, bytes]:
     """The files that lie beside a lesson's notebook: its public key, and its `files/`."""
     keys = [replace(public_key(lesson, name), salt=salt) for name in lesson.exercises]
     outline = [vars(entry) for entry in lesson.outline.values()]
+    public = dump_keys(keys, lesson=lesson.name, outline=outline)
+    return {PUBLIC_FILE: public.encode(), **lesson_files(lesson)}
+
+
+def lesson_files(lesson: Lesson) -> dict[str, bytes]:
     files = sorted(path for path in lesson.folder.glob("files/**/*") if path.is_file())
-    return {
-        PUBLIC_FILE: dump_keys(keys, lesson=lesson.name, outline=outline).encode(),
-        **{path.relative_to(lesson.folder).as_posix(): path.read_bytes() for path in files},
-    }
+    return {path.relative_to(lesson.folder).as_posix(): path.read_bytes() for path in files}
 
 
 def check_names(lessons: list[Lesson]) -> None:

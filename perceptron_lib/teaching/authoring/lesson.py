@@ -17,6 +17,8 @@ from ...checks.key import Entry
 from ...checks.messages import say
 from ..classroom.master import SIGNATURE_CELL, content_id
 from ..errors import CourseError
+from ..grading.flow import Flow
+from ..grading.statements import Statement, split
 from .exercise import Exercise
 from .outline import sections
 
@@ -43,14 +45,19 @@ def read_cells(path: Path) -> list[NotebookNode]:
         cell.metadata.pop("lines_to_next_cell", None)
         if "incorrectly_encoded_metadata" in cell.metadata:
             raise CourseError(f"{path}: this cell's metadata is not JSON:\n{cell.source[:200]}")
-        if meta := cell.metadata.get("nbgrader"):
-            solution = meta.get("solution", False)
-            locked = not solution and meta["grade_id"] != SIGNATURE_CELL
-            defaults = {"grade": "points" in meta, "solution": False, "locked": locked}
-            cell.metadata.nbgrader = {"schema_version": 3, "task": False, **defaults, **meta}
-            if not locked or "points" in meta:
-                cell.metadata.tags = sorted({"exercise", *cell.metadata.get("tags", [])})
-    return cells
+    return [*map(completed, cells)]
+
+
+def completed(cell: NotebookNode) -> NotebookNode:
+    """With all the metadata that nbgrader asks for."""
+    if meta := cell.metadata.get("nbgrader"):
+        solution = meta.get("solution", False)
+        locked = not solution and meta["grade_id"] != SIGNATURE_CELL
+        defaults = {"grade": "points" in meta, "solution": False, "locked": locked}
+        cell.metadata.nbgrader = {"schema_version": 3, "task": False, **defaults, **meta}
+        if not locked or "points" in meta:
+            cell.metadata.tags = sorted({"exercise", *cell.metadata.get("tags", [])})
+    return cell
 
 
 def as_notebook(cells: list[NotebookNode]) -> NotebookNode:
@@ -87,6 +94,8 @@ class Lesson:
     def __init__(self, folder: Path) -> None:
         self.folder, self.name = folder, folder.name
         self.drawn: dict[tuple[str, str], Any] = {}  # variants are slow to prove
+        # What a class's cut has changed: an exercise's points, or None for what is left out.
+        self.cut: dict[str, float | None] = {}
 
     @cached_property
     def notebook(self) -> NotebookNode:
@@ -137,6 +146,14 @@ class Lesson:
         """The code that every answer may rely on: the locked cells that are not tests."""
         locked = self._cells("code", "locked")
         return "\n".join(source for name, source in locked.items() if name not in self.tests)
+
+    @cached_property
+    def code(self) -> list[Statement]:
+        return [each for source in (self.given, *self.answers.values()) for each in split(source)]
+
+    @cached_property
+    def flow(self) -> Flow:
+        return Flow(self.code)
 
     @cached_property
     def reference(self) -> dict[str, Any]:

@@ -34,6 +34,17 @@ class Section:
         points = sum(cell.metadata.nbgrader.points for cell in self.graded)
         return Entry(self.name, number, title, points)
 
+    def set_points(self, points: float) -> None:
+        """Several test cells keep their proportions."""
+        total = self.entry.points
+        for meta in (cell.metadata.nbgrader for cell in self.graded):
+            meta.points = points * (meta.points / total if total else 1 / len(self.graded))
+
+    def renumber(self, number: str) -> None:
+        if (heading := self.heading) and heading["number"]:
+            text, (start, end) = self.cells[0].source, heading.span("number")
+            self.cells[0].source = text[:start] + number + text[end:]
+
     def state_points(self) -> None:
         """Write the points into the heading. They are set in the test cell alone."""
         if heading := self.heading:

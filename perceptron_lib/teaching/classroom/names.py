@@ -1,6 +1,7 @@
 """Find a lesson by what a person would type."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 
@@ -10,6 +11,10 @@ from ..errors import CourseError
 def matching(pattern: str, names: list[str]) -> list[str]:
     """nbgrader's commands take wildcards, but a name may itself hold brackets."""
     return [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]
+
+
+def nearest(typed: str, known: Iterable[str]) -> str:
+    return "".join(get_close_matches(typed, list(known), 1, cutoff=0))
 
 
 def resolve(typed: str, lessons: Iterable[str]) -> str:

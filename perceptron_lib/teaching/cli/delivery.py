@@ -45,20 +45,21 @@ def lecture(lesson: str, jupyter_options: tuple[str, ...]) -> None:
 @click.command()
 @click.argument("lessons", nargs=-1)
 @click.option(
-    "--to", type=click.Path(path_type=Path), default="perceptron-course.zip", show_default=True
+    "--to", type=click.Path(path_type=Path), help="[default: perceptron-course.zip, or TEST.zip]"
 )
-def handout(lessons: tuple[str, ...], to: Path) -> None:
+def handout(lessons: tuple[str, ...], to: Path | None) -> None:
     """Pack the lessons (all, or those named), the library and the environment for students.
 
-    In a class folder it packs the lessons in release/; elsewhere, those in course/.
+    In a class folder it packs the class's lessons from release/; elsewhere, those in course/.
+    An assignment of your own is packed only if you name it. So is a supervised test, which goes
+    alone, and without the library.
 
     \b
     Example: perceptron-course handout 01-neuron 02-perceptron-rule --to week1.zip
     """
     from ..delivery.handout import pack
 
-    names = ", ".join(pack(lessons, to))
-    click.echo(f"Wrote {to}: {names}.\nStudents unpack it and run: python start.py")
+    click.echo(pack(lessons, to))
 
 
 COMMANDS = [lab, lecture, handout]

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 _PATH = click.Path(path_type=Path)
 _EXISTING = click.Path(exists=True, path_type=Path)
+origin_option = click.option(
+    "--solutions", type=_PATH, help="[default: the folder that the class was made from]"
+)
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1), help="How many to grade at once.  [default: one a core]"
 )
@@ -23,11 +26,13 @@ unconfined_option = click.option(
 
 def grade_and_publish(room: "Classroom", lesson: str, listed: bool = False, **options: Any) -> str:
     """Returns what to tell the instructor; with `listed`, each student's points too."""
+    from ..classroom.cut import applied_cut
     from ..grading.engine import grade
     from ..marks.publish import publish
     from ..marks.summary import account, summary, table
 
     with room.lock():
+        applied_cut(room)
         run = grade(room, lesson, **options)
         marks = publish(room, lesson)
     between = f"\n\n{table(marks)}\n\n" if listed else "\n"
@@ -60,7 +65,9 @@ def demo(folder: Path, solutions: Path | None, unconfined: bool) -> None:
 @click.argument("folder", metavar="CLASS_DIR", type=_PATH)
 @solutions_option
 def init(folder: Path, solutions: Path) -> None:
-    """Make a class folder, with every lesson ready to release and grade.
+    """Make a class folder, with its lessons ready to release and grade.
+
+    The folder is new or empty, or holds only a cut.toml, such as last year's.
 
     \b
     Example: perceptron-course init ~/autumn-class
@@ -92,11 +99,13 @@ def grade(
     \b
     Example: perceptron-course grade 01-neuron --from download.zip
     """
+    from ..classroom.cut import applied_cut
     from ..classroom.folder import Classroom
 
     if sheet and not source:
         raise CourseError("--sheet goes with --from: name the download too.")
     room = Classroom.open()
+    applied_cut(room)
     lesson = room.lesson(lesson)
 
     from ..lms.intake import take_in
@@ -110,12 +119,12 @@ def grade(
 
 
 @click.command()
-@click.argument("lesson")
-@click.option("--solutions", type=_PATH, help="[default: the folder that the class was made from]")
+@click.argument("lesson", default="")
+@origin_option
 @jobs_option
 @unconfined_option
 def update(lesson: str, solutions: Path | None, jobs: int | None, unconfined: bool) -> None:
-    """Take in a corrected lesson, grade again, and list whose marks changed.
+    """Apply cut.toml, take in a corrected LESSON, grade again, and list whose marks changed.
 
     Submissions are kept, and so are marks given by hand.
 
@@ -126,15 +135,60 @@ def update(lesson: str, solutions: Path | None, jobs: int | None, unconfined: bo
 
     room = Classroom.open()
 
-    from ..authoring.install import install, origin
+    from ..authoring.install import origin, update
+    from ..authoring.quiz import install_test
+    from ..classroom.cut import chosen_lessons
     from ..classroom.names import resolve
+    from ..classroom.release import current_master
+    from ..classroom.supervised import supervised_tests
 
-    lessons = {each.name: each for each in chosen(solutions or origin(room), ())}
-    name = resolve(lesson, [*lessons, *room.lessons()])
+    lessons, tests = chosen(solutions or origin(room), ()), supervised_tests(room)
+    asked = lesson and resolve(lesson, [*(each.name for each in lessons), *room.lessons()])
     with room.lock():
-        if name in lessons and (backup := install(room, lessons[name])):
-            click.echo(f"The notebook in source/ had been edited too. That version is now {backup}")
-        click.echo(grade_and_publish(room, name, workers=jobs, unconfined=unconfined))
+        done = update(room, lessons, "" if asked in tests else asked)
+        if asked in tests:
+            done[asked] = install_test(room, lessons, asked, tests[asked])
+        for name in sorted({*done, asked} - {""}):
+            for line in done.get(name, []):
+                click.echo(line)
+            current_master(room, name)
+            if name == asked or room.submitters(name):
+                click.echo(grade_and_publish(room, name, workers=jobs, unconfined=unconfined))
+    if not asked:
+        click.echo(f"The cut is applied. The class has: {', '.join(chosen_lessons(room))}.")
+        click.echo(f"Made afresh: {', '.join(done) or 'none; to take in a correction, name it'}.")
+
+
+@click.command()
+@click.argument("name")
+@click.argument("exercises", nargs=-1)
+@click.option("--resit", metavar="TEST", help="Its marks replace those of TEST.")
+@origin_option
+def quiz(name: str, exercises: tuple[str, ...], resit: str | None, solutions: Path | None) -> None:
+    """Add a supervised test, made of lessons' exercises with fresh numbers.
+
+    An exercise goes by its name or its number. A resit that names none has its test's.
+
+    \b
+    Example: perceptron-course quiz midterm 2.1 perceptron_step 2.7
+             perceptron-course quiz retake --resit midterm
+    """
+    from ..classroom.folder import Classroom
+
+    if not (exercises or resit):
+        raise click.UsageError(
+            "Give the test's name and its exercises, as in: quiz midterm 2.1 2.2"
+        )
+    room = Classroom.open()
+
+    from ..authoring.install import origin
+    from ..authoring.quiz import add_test
+
+    lessons, test = chosen(solutions or origin(room), ()), room.lesson(resit) if resit else ""
+    with room.lock():
+        click.echo("\n".join(add_test(room, lessons, name, list(exercises), test)))
+    click.echo(f"Read source/{name}/{name}.ipynb, and mend its words if need be.")
+    click.echo(f"To pack the paper: perceptron-course handout {name}")
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -177,4 +231,4 @@ def answers(lesson: str, student: str, to: Path | None) -> None:
     click.echo(f"Wrote {to}, signed {signature}. It holds all the answers: do not pass it on.")
 
 
-COMMANDS = [demo, init, grade, update, mark, answers]
+COMMANDS = [demo, init, grade, update, quiz, mark, answers]

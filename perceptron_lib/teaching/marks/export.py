@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from ..classroom.cut import applied_cut, chosen_lessons, course_lessons
 from ..classroom.folder import Classroom
+from ..classroom.supervised import resits
 from ..errors import CourseError
 from ..lms.tables import write_table
 from .mark import Mark
 from .publish import publish
-from .upload import fill
+from .upload import counting, fill
 from .wording import note, remarks, tally
 
 Cell = str | float | None
@@ -20,6 +22,7 @@ def export(
     path = path or Path(f"{sheet.stem}-filled.csv" if sheet else f"{lesson or 'term'}-marks.csv")
     _check_target(room, path)
     with room.lock():
+        applied_cut(room)
         if not sheet:
             return _export_lesson(room, lesson, path) if lesson else _export_term(room, path)
         if len(lessons := [lesson] if lesson else _begun(room)) > 1:
@@ -88,21 +91,37 @@ def _export_lesson(room: Classroom, lesson: str, path: Path) -> list[str]:
     return [f"Wrote {path}: {tally(marks)}. Only final marks have a total.", *remarks(marks)]
 
 
+def _scaled(mark: Mark, maximum: float) -> float | None:
+    return mark.total and mark.total * (maximum / mark.maximum if mark.maximum else 1)
+
+
 def _export_term(room: Classroom, path: Path) -> list[str]:
-    lessons = [publish(room, lesson) for lesson in _begun(room)]
-    students = {mark.student: _who(mark) for marks in lessons for mark in marks}
+    begun, left_out = _begun(room), {*course_lessons(room)} - {*chosen_lessons(room)}
+    lessons = {lesson: publish(room, lesson) for lesson in begun if lesson not in left_out}
+    students = {mark.student: _who(mark) for marks in lessons.values() for mark in marks}
+    if not students:
+        raise _no_marks("LESSON")
     lines = [f"Wrote {path}. Only final marks have a total."]
-    for marks in lessons:
-        lesson, points = marks[0].lesson, {mark.student: _points(mark) for mark in marks}
+    lines += [f"{lesson} is left out, as in the cut." for lesson in begun if lesson in left_out]
+    for lesson, marks in lessons.items():
+        points = {mark.student: _points(mark) for mark in marks}
         absent = dict.fromkeys(_points(marks[0])) | {"status": "missing"}
         for id, row in students.items():
             row |= {f"{lesson}: {column}": cell for column, cell in points.get(id, absent).items()}
         lines += [f"{lesson}: {tally(marks)}.", *remarks(marks)]
-    totals = [{mark.student: mark.total for mark in marks} for marks in lessons]
-    maximum = sum(marks[0].maximum for marks in lessons)
+    totals, maximum = [], 0.0
+    again = {lesson: resits(room, lesson) for lesson in lessons}
+    for lesson, marks in lessons.items():
+        if any(lesson in names for names in again.values()):
+            continue
+        counted, most = counting(marks, [lessons[name] for name in again[lesson]]), marks[0].maximum
+        totals.append({id: _scaled(mark, most) for id, mark in counted.items()})
+        maximum += most
+        for id, row in students.items() if again[lesson] else ():
+            row[f"{lesson}: counted"] = totals[-1].get(id)
     for id, row in students.items():
         finals = [total for lesson in totals if (total := lesson.get(id)) is not None]
-        complete = len(finals) == len(lessons)
+        complete = len(finals) == len(totals)
         row["final_so_far"] = sum(finals) if finals else None
         row["total"], row["maximum"] = sum(finals) if complete else None, maximum
         row["status"] = "final" if complete else "incomplete"

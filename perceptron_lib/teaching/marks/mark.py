@@ -97,6 +97,8 @@ def read_marks(room: Classroom, lesson: str, master: Master | None = None) -> li
     submitters, deadlines = set(room.submitters(lesson)), Deadlines(room, lesson)
     public = room.folder("source", ".", lesson) / PUBLIC_FILE
     keys, marks = load_keys(public) if public.is_file() else {}, []
+    if any(key.paper for key in keys.values()):  # which holds no advice
+        keys = load_keys(room.keys / f"{lesson}.json")
     signed = {id: s for id, row in rows.items() if (s := row["details"].get("signature"))}
     misused = doubtful(signed, Index(Register(room).people.values())) if signed else {}
     for id in sorted(students.keys() | submitters):

@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from ..classroom.folder import Classroom
+from ..classroom.supervised import resits
 from ..files import write_whole
 from ..lms import moodle
 from ..lms.intake import read_sheet, take_sheet
@@ -18,13 +19,20 @@ from .mark import Mark
 from .publish import publish
 
 
+def counting(marks: list[Mark], later: list[list[Mark]]) -> dict[str, Mark]:
+    """Each student's mark that counts: that of the last resit that they sat, if they sat any."""
+    sat = [mark for resit in later for mark in resit if mark.status != "missing"]
+    return {mark.student: mark for mark in marks + sat}
+
+
 def fill(room: Classroom, lesson: str, source: Path, path: Path, title: str | None) -> list[str]:
     """Write a lesson's final marks into a copy of the LMS's sheet. Returns lines to print."""
     sheet = read_sheet(source)
     column, maximum = sheet.target(lesson, title)
     students, lines = take_sheet(room, lesson, sheet)
     marks = publish(room, lesson)
-    found, table = {mark.student: mark for mark in marks}, sheet.table
+    found = counting(marks, [publish(room, resit) for resit in resits(room, lesson)])
+    table, marks = sheet.table, list(found.values())
     filled, changed, left = [], [], defaultdict(list)
     for key, row in sheet.rows.items():
         sender, old = sheet.senders[key], table.cell(row, column)
@@ -48,6 +56,8 @@ def fill(room: Classroom, lesson: str, source: Path, path: Path, title: str | No
     count = f"{len(filled)} of {len(sheet.rows)} marks"
     lines.append(f"{lesson}: {count} in {table.header[column]!r}, out of {maximum}.")
     lines += [f"  Not filled in for {listing(who)}: {why}" for why, who in left.items()]
+    if resat := [mark.student for mark in marks if mark.lesson != lesson]:
+        lines.append(f"  The resit counts for {listing(resat, most=100)}.")
     if changed:
         lines.append(f"  Changed from the sheet's mark: {listing(changed, most=100)}.")
     placed = {students[key]: sender for key, sender in sheet.senders.items() if key in students}
