@@ -21,7 +21,8 @@ from .mutants import mutants
 
 def typed(source: str) -> str:
     """A master copy's answer as a student would have typed it."""
-    lines = source.partition("### END SOLUTION")[0].rstrip().split("\n")
+    answer = source.partition("### END SOLUTION")[0].partition("### BEGIN MARK SCHEME")[0]
+    lines = answer.rstrip().split("\n")
     return "\n".join(line for line in lines if "### BEGIN" not in line)
 
 
