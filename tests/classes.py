@@ -189,7 +189,9 @@ def exported(root, name=RULE):
 
 
 def feedback(root, student, name=RULE):
-    return (root / "feedback" / student / name / f"{name}.html").read_text(encoding="utf-8")
+    """The page, without the time at which it was written."""
+    page = (root / "feedback" / student / name / f"{name}.html").read_text(encoding="utf-8")
+    return re.sub(r"(?<=Written) [\d :-]+ UTC", "", page)
 
 
 def gradebook_scores(root, name=RULE):

@@ -15,10 +15,12 @@ CODE = f'def layer_step(W, x, d):\n    print("{SCRIPT}")\n    raise ValueError("
 def test_grade_and_mark_in_formgrader(root):
     work = Work.solved(explain_one_epoch=WORDS, layer_step=CODE)
     hand_in(root, "ada", work.below("setup", SCRIPT, kind="markdown").below("setup", "exit()"))
-    command = [SCRIPTS / "perceptron-course", "mark"]
+    command = [SCRIPTS / "perceptron-course", "mark", "--formgrader", "--ip=127.0.0.1"]
     with browser.jupyter(command, cwd=root) as server, browser.page() as tab:
         tab.goto(server.url("formgrader/gradebook"))  # where `mark` opens, and signs in
-        tab.goto(server.url(f"formgrader/manage_submissions/{RULE}"))
+        home = f"http://127.0.0.1:{server.port}"
+        assert "/login" not in tab.request.get(f"{home}/tree/release").url  # as Preview does
+        tab.goto(f"{home}/formgrader/manage_submissions/{RULE}")
         tab.locator("td.autograde a").click()
         tab.get_by_text("Successfully autograded").wait_for()
         assert lost(marks(root)["ada"]) == {"layer_step"}

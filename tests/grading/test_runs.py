@@ -68,7 +68,7 @@ def test_marks_by_hand_follow_the_answer_they_were_given_for(root):
 
     said, mark = resubmit(Work.solved(explain_one_epoch="Second thoughts."))
     assert mark.status == "waiting" and "mark again: ada" in said
-    assert "why" not in feedback(root, "ada")
+    assert "&lt;why" not in feedback(root, "ada")
     assert resubmit(b"%PDF")[1].status == "attention"
     assert resubmit(Work.solved(explain_one_epoch="First thoughts."))[1].total == 19.5
 

@@ -200,9 +200,9 @@ def test_the_report_says_what_to_explain_and_whom_to_see(graded):
     run("export", LESSON)
     page = BeautifulSoup(Path("reports", f"{LESSON}.html").read_bytes(), "html.parser")
     text = " ".join(page.get_text(" ").split())
-    assert "33% let a tie fail in decision" in text
-    assert re.search(r"tally 100%.* decision 67%", text)
-    assert "explain_negative – 1 to mark" in text
+    assert "33% let a tie fail in 2 The decision" in text
+    assert re.search(r"1 The tally 100%.* decision 67%", text)
+    assert "5 In words – 1 to mark" in text
     assert re.search(r"Who needs attention <script>f\(\)</script> Li 0074", text)
     assert not page.select("script, link, [src]")
     links = {unquote(link["href"]) for link in page.select("a")}

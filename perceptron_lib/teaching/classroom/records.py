@@ -1,7 +1,7 @@
 """Read and write nbgrader's gradebook a class at a time.
 
-One table is added, which nbgrader ignores. It holds what the scores were given for, so it is
-written in the same transaction as they are.
+Three tables are added, which nbgrader ignores. They hold what the scores were given for, so they
+are written in the same transaction as the scores are.
 """
 
 import hashlib
@@ -9,6 +9,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 import sqlalchemy as sql
@@ -18,12 +19,29 @@ from .causes import MENDABLE, stored_causes
 from .master import Master
 from .result import Result
 
+_ADDED = sql.MetaData()
 RESULTS = sql.Table(
     "perceptron_result",
-    sql.MetaData(),
+    _ADDED,
     sql.Column("submission_id", sql.String(32), primary_key=True),
     sql.Column("fingerprint", sql.Text),
     sql.Column("details", sql.Text),
+)
+HISTORY = sql.Table(
+    "perceptron_history",
+    _ADDED,
+    sql.Column("id", sql.Integer, primary_key=True),
+    sql.Column("submission_id", sql.String(32), index=True),
+    sql.Column("question", sql.Text),
+    sql.Column("digest", sql.Text),
+    sql.Column("entry", sql.Text),
+)
+RUBRICS = sql.Table(
+    "perceptron_rubric",
+    _ADDED,
+    sql.Column("assignment_id", sql.String(32)),
+    sql.Column("question", sql.Text),
+    sql.Column("rubric", sql.Text),
 )
 _STUDENTS, _SUBMISSIONS, _NOTEBOOKS, _GRADES, _COMMENTS = (
     model.__table__
@@ -36,6 +54,7 @@ _STUDENTS, _SUBMISSIONS, _NOTEBOOKS, _GRADES, _COMMENTS = (
     )
 )
 _BY_HAND = {_GRADES: ("manual_score", "extra_credit"), _COMMENTS: ("manual_comment",)}
+_BY_ID = itemgetter("id")
 
 Row = dict[str, Any]
 
@@ -51,14 +70,14 @@ class Run:
 
 
 def _no_rows() -> Row:
-    return {"notebooks": {}, "grades": {}, "comments": {}, "details": {}}
+    return {"notebooks": {}, "grades": {}, "comments": {}, "details": {}, "history": []}
 
 
 class Records:
     """One lesson's rows in an open gradebook."""
 
     def __init__(self, gradebook: api.Gradebook, lesson: str, master: Master) -> None:
-        RESULTS.create(gradebook.engine, checkfirst=True)
+        _ADDED.create_all(gradebook.engine)
         self.db, self.master = gradebook.db, master
         assignment = gradebook.find_assignment(lesson)
         self.assignment = assignment.id
@@ -78,6 +97,10 @@ class Records:
 
     def _rows(self, table: Any, *conditions: Any) -> list[Row]:
         return [dict(row) for row in self.db.execute(table.select().where(*conditions)).mappings()]
+
+    def begin(self) -> None:
+        """Be the only writer until the commit, so that what is read now still holds then."""
+        self.db.execute(RESULTS.delete().where(sql.false()))
 
     def students(self) -> dict[str, Row]:
         return {row["id"]: row for row in self._rows(_STUDENTS)}
@@ -108,6 +131,8 @@ class Records:
         ids = sql.select(_SUBMISSIONS.c.id).where(*chosen)
         for row in self._rows(RESULTS, RESULTS.c.submission_id.in_(ids)):
             found[row["submission_id"]] |= row | {"details": json.loads(row["details"])}
+        for row in sorted(self._rows(HISTORY, HISTORY.c.submission_id.in_(ids)), key=_BY_ID):
+            found[row["submission_id"]]["history"].append(row)
         titles, owners = {id: name for name, id in self.notebooks.items()}, {}
         for row in self._rows(_NOTEBOOKS, _NOTEBOOKS.c.assignment_id.in_(ids)):
             owners[row["id"]] = found[row["assignment_id"]]
@@ -124,6 +149,7 @@ class Records:
     def write(self, results: list[Result], run: Run) -> None:
         """Store the results in one transaction, and note in `run` what they changed."""
         names = [result.student for result in results]
+        self.begin()
         present = self.read(names)
         enrolled = {row["id"] for row in self._rows(_STUDENTS, _STUDENTS.c.id.in_(names))}
         self.inserts: defaultdict[Any, list[Row]] = defaultdict(list)
@@ -133,7 +159,7 @@ class Records:
             self._queue(result, present.get(result.student, _no_rows()), run)
         stale = [row["submission_id"] for row in self.inserts[RESULTS]]
         self.db.execute(RESULTS.delete().where(RESULTS.c.submission_id.in_(stale)))
-        for table in (_STUDENTS, _SUBMISSIONS, _NOTEBOOKS, _GRADES, _COMMENTS, RESULTS):
+        for table in (_STUDENTS, _SUBMISSIONS, _NOTEBOOKS, _GRADES, _COMMENTS, RESULTS, HISTORY):
             if self.inserts[table]:
                 self.db.execute(table.insert(), self.inserts[table])
             if self.updates[table]:
@@ -182,6 +208,12 @@ class Records:
                     unmarked = score is None and fields["manual_score"] is None
                     fields = fields | {"auto_score": score, "needs_manual_grade": unmarked}
                 self._put(table, row, {"notebook_id": pages[cell[0]], "cell_id": id}, **fields)
+
+        for entry in old["history"]:  # where a mark has stayed, so does its history
+            was = before.get("digests", {}).get(entry["question"], "")
+            if entry["digest"] == was and (same_work or not was):
+                digest = details["digests"].get(entry["question"], was)
+                self._put(HISTORY, entry, {}, digest=digest)
 
         if same_work and not old["fingerprint"].endswith(lesson):
             was, now = before["points"], details["points"]

@@ -192,18 +192,53 @@ def quiz(name: str, exercises: tuple[str, ...], resit: str | None, solutions: Pa
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("jupyter_options", nargs=-1)
-def mark(jupyter_options: tuple[str, ...]) -> None:
-    """Open nbgrader's formgrader, to mark answers by hand.
+@click.argument("words", metavar="[LESSON] [FILE]...", nargs=-1)
+@click.option("--split", type=click.IntRange(1, 100), help="Write so many packets for assistants.")
+@click.option("--to", type=_PATH, help="Where the packets go.  [default: packets]")
+@click.option("--from", "back", is_flag=True, help="Take in the FILEs that assistants sent back.")
+@click.option("--formgrader", is_flag=True, help="Open nbgrader's page. Takes Jupyter's options.")
+@click.option("--port", type=click.IntRange(0, 65535), help="[default: any that is free]")
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+def mark(
+    words: tuple[str, ...],
+    split: int | None,
+    to: Path | None,
+    back: bool,
+    formgrader: bool,
+    port: int | None,
+    no_browser: bool,
+) -> None:
+    """Mark answers by hand, alone or with assistants.
 
     \b
-    Example: perceptron-course mark
+    Example: perceptron-course mark 01-neuron
+             perceptron-course mark 01-neuron --split 3
+             perceptron-course mark 01-neuron --from marks-1.json marks-2.json
     """
     from ..classroom.folder import Classroom
-    from ..delivery.lab import serve
+    from ..marks.marking import server
 
-    start = "--LabApp.default_url=/formgrader/gradebook"
-    serve("jupyterlab", Classroom.open().root, [start, *jupyter_options])
+    if bool(split) + back + formgrader > 1 or (to and not split):
+        raise click.UsageError("Give one of --split (with --to), --from and --formgrader.")
+    if formgrader:
+        options = [f"--port={port}"] * bool(port) + ["--no-browser"] * no_browser
+        return server.formgrader(Classroom.open(), [*words, *options])
+    if unknown := [word for word in words if word.startswith("-")]:
+        raise click.UsageError(f"No such option: {unknown[0]}. Jupyter's go with --formgrader.")
+    if bool(words[1:]) != back or (split and not words):
+        raise click.UsageError("Name one lesson, and after --from the assistants' files.")
+    if not (split or back):
+        return server.serve(words[0] if words else "", port or 0, not no_browser)
+
+    from ..marks.marking.packets import take_back, write_packets
+
+    room = Classroom.open()
+    lesson = room.lesson(words[0])
+    if split:
+        lines = write_packets(room, lesson, split, to or Path("packets"))
+    else:
+        lines = take_back(room, lesson, [Path(word) for word in words[1:]])
+    click.echo("\n".join(lines))
 
 
 @click.command()

@@ -46,7 +46,10 @@ def roster(file: Path, id_title: str | None) -> None:
 @click.option("--to", type=FILE, help="The CSV file to write.")
 @click.option("--fill", "sheet", type=FILE, help="Moodle's worksheet or Canvas's gradebook.")
 @click.option("--column", help="The Canvas assignment, if it is not named after the lesson.")
-def export(lesson: str | None, to: Path | None, sheet: Path | None, column: str | None) -> None:
+@click.option("--provisional", is_flag=True, help="Also fill in marks whose words still wait.")
+def export(
+    lesson: str | None, to: Path | None, sheet: Path | None, column: str | None, provisional: bool
+) -> None:
     """Write the marks of LESSON, or of the term, as CSV; or fill in the LMS's own sheet.
 
     Only final marks get a total. The file is LESSON-marks.csv, term-marks.csv or, with --fill,
@@ -60,7 +63,7 @@ def export(lesson: str | None, to: Path | None, sheet: Path | None, column: str 
     room = _room()
     from ..marks.export import export
 
-    _say(export(room, lesson and room.lesson(lesson), to, sheet, column))
+    _say(export(room, lesson and room.lesson(lesson), to, sheet, column, provisional))
 
 
 def _retime(lesson: str, change: Callable[["Deadlines"], list[str]]) -> None:

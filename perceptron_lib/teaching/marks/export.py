@@ -10,13 +10,18 @@ from ..lms.tables import write_table
 from .mark import Mark
 from .publish import publish
 from .upload import counting, fill
-from .wording import note, remarks, tally
+from .wording import by_hand, note, remarks, tally
 
 Cell = str | float | None
 
 
 def export(
-    room: Classroom, lesson: str | None, path: Path | None, sheet: Path | None, column: str | None
+    room: Classroom,
+    lesson: str | None,
+    path: Path | None,
+    sheet: Path | None,
+    column: str | None,
+    provisional: bool = False,
 ) -> list[str]:
     """Write one lesson's marks or the term's, or fill in a sheet. Returns lines to print."""
     path = path or Path(f"{sheet.stem}-filled.csv" if sheet else f"{lesson or 'term'}-marks.csv")
@@ -27,7 +32,7 @@ def export(
             return _export_lesson(room, lesson, path) if lesson else _export_term(room, path)
         if len(lessons := [lesson] if lesson else _begun(room)) > 1:
             raise CourseError(f"Which lesson goes into {sheet}? Name one of: {', '.join(lessons)}.")
-        return fill(room, lessons[0], sheet, path, column)
+        return fill(room, lessons[0], sheet, path, column, provisional)
 
 
 def _check_target(room: Classroom, path: Path) -> None:
@@ -76,9 +81,11 @@ def _points(mark: Mark) -> dict[str, Cell]:
         "penalty": mark.penalty if final else None,
         "total": mark.total,
         "maximum": mark.maximum,
+        "provisional": None if final else mark.so_far,
         "status": mark.status,
         "handed_in": f"{mark.handed_in:%Y-%m-%d %H:%M:%S} UTC" if mark.handed_in else None,
         "note": note(mark),
+        "by_hand": by_hand(mark),
     }
     taken = {*rest, *_who(mark)}
     return {p.name + " (exercise)" * (p.name in taken): p.points for p in mark.parts} | rest

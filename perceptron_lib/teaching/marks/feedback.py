@@ -6,7 +6,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from ...checks.display import as_html
+from ...checks.display import as_html, explanation
 from ...checks.judge import Verdict
 from ...checks.key import Advice
 from ..classroom.folder import Classroom
@@ -15,6 +15,7 @@ from ..classroom.submission import RECEIPTS
 from ..files import write_whole
 from .mark import Mark
 from .pages import render
+from .questions import read_questions
 from .wording import DOUBTS
 
 
@@ -22,7 +23,8 @@ def feedback_page(room: Classroom, mark: Mark) -> Path:
     return room.folder("feedback", mark.student, mark.lesson) / f"{mark.lesson}.html"
 
 
-def write_feedback(room: Classroom, marks: list[Mark], master: Master) -> None:
+def write_feedback(room: Classroom, lesson: str, marks: list[Mark], master: Master) -> None:
+    asked = read_questions(room, lesson, master)
     for mark in marks:
         folder = feedback_page(room, mark).parent
         # The exchange returns a page under the name of the notebook that was handed in.
@@ -31,16 +33,19 @@ def write_feedback(room: Classroom, marks: list[Mark], master: Master) -> None:
             for page in pages:
                 page.unlink(missing_ok=True)  # it would show the points of an earlier attempt
             continue
-        stamp = hashlib.sha256(repr(mark).encode(errors="replace")).hexdigest()
+        stamp = hashlib.sha256(repr((mark, master.stamp)).encode(errors="replace")).hexdigest()
         for page in pages:
             if not page.is_file() or stamp.encode() not in page.read_bytes():
-                html = render("feedback.html", mark=mark, doubts=DOUBTS, explain=_explain)
+                html = render("feedback.html", room=room, mark=mark, asked=asked, **_WORDS)
                 write_whole(page, f"{html}\n<!-- {stamp} -->\n")
         _copy_receipts(room.folder("submitted", mark.student, mark.lesson), folder)
 
 
 def _explain(verdict: Verdict, advice: Advice, points: float) -> Markup:
     return Markup(as_html(verdict, advice, points))
+
+
+_WORDS = {"doubts": DOUBTS, "explain": _explain, "explanation": explanation}
 
 
 def _copy_receipts(submitted: Path, feedback: Path) -> None:

@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 from ...checks.judge import Verdict
 from ...checks.key import PUBLIC_FILE, Advice, Key, load_keys
+from ..classroom.by_hand import Given, HandMarks, automatic
 from ..classroom.causes import in_words, stored_causes
 from ..classroom.folder import Classroom
 from ..classroom.master import Cell, Master, Question
-from ..classroom.records import Records
 from ..classroom.release import current_master
 from ..classroom.result import stored_verdict
 from ..classroom.submission import still_holds
@@ -34,6 +34,17 @@ class Part:
     verdict: Verdict | None = None
     variant: int | None = None  # of an exercise with own numbers
     advice: Advice = field(default_factory=dict)  # on the verdict's mistakes
+    automatic: float | None = None  # the grader's own points
+    extra: float = 0.0  # credit on top, which `points` include
+    digest: str = ""  # of the answer
+    history: list[Given] = field(default_factory=list)  # of its marks by hand
+
+    @property
+    def overruled(self) -> bool:
+        """Whether a person has given other points than the grader."""
+        if self.points is None or self.automatic is None:
+            return False
+        return abs(self.points - self.extra - self.automatic) > 1e-6
 
 
 @dataclass
@@ -46,6 +57,8 @@ class Mark:
     parts: list[Part] = field(default_factory=list)
     cause: str = ""  # why some part has no points, if not that it waits to be marked
     doubt: str = ""  # why points that are known may not be the mark: an id in `wording.DOUBTS`
+    settled: str = ""  # what was a cause, until a person gave the points
+    submission: str = field(default="", repr=False)  # its id in the gradebook
     handed_in: datetime | None = None  # UTC
     late: timedelta | None = None
     flagged: bool = False  # late by the LMS's word, with no time to measure it by
@@ -92,7 +105,7 @@ def read_marks(room: Classroom, lesson: str, master: Master | None = None) -> li
     """A mark for everyone who is in the gradebook or has handed in, in the order of their ids."""
     master = master or current_master(room, lesson)
     with room.gradebook() as gradebook:
-        records = Records(gradebook, lesson, master)
+        records = HandMarks(gradebook, lesson, master)
         students, rows = records.students(), records.read()
     submitters, deadlines = set(room.submitters(lesson)), Deadlines(room, lesson)
     public = room.folder("source", ".", lesson) / PUBLIC_FILE
@@ -113,19 +126,25 @@ def read_marks(room: Classroom, lesson: str, master: Master | None = None) -> li
             " ".join(filter(None, [student.get("first_name"), student.get("last_name")])),
             student.get("email") or "",
             "graded" if graded else "ungraded" if id in submitters else "missing",
-            [_part(question, row if graded else {}, keys) for question in master.questions],
+            [
+                _part(records, question, row if graded else {}, keys)
+                for question in master.questions
+            ],
         )
         if graded:
             details = row["details"]
             mark.signature, causes = details.get("signature", ""), stored_causes(details)
-            mark.scratch = details.get("scratch", "")
+            mark.scratch, mark.submission = details.get("scratch", ""), row["id"]
             if id in misused:  # until a person has marked them, such answers have no points
                 causes = [*causes, misused[id]]
                 for part in mark.parts:
-                    if part.variant is not None and not part.by_hand:
-                        part.points = part.verdict = None
+                    if part.variant is not None:
+                        part.automatic = part.verdict = None
+                        part.points = part.points if part.by_hand else None
             if any(part.points is None for part in mark.parts):
                 mark.cause = in_words(causes) or _misfit(master.questions, row)
+            elif any(part.history and part.automatic is None for part in mark.parts):
+                mark.settled = in_words(causes)
             _add_lateness(mark, row, deadlines)
         marks.append(mark)
     return marks
@@ -158,12 +177,15 @@ def _misfit(questions: list[Question], row: dict[str, Any]) -> str:
     return ""
 
 
-def _part(question: Question, row: dict[str, Any], keys: dict[str, Key]) -> Part:
+def _part(
+    records: HandMarks, question: Question, row: dict[str, Any], keys: dict[str, Key]
+) -> Part:
     maximum = sum(float(cell.meta["points"]) for cell in question.graded)
     part = Part(question.name, None, maximum, not all(cell.is_test for cell in question.graded))
-    grades = [row.get("grades", {}).get((question.notebook, c.name)) for c in question.graded]
-    if not all(grades):
+    if not (grades := row and records.grades(row, question)):
         return part
+    part.automatic, part.history = automatic(grades), records.history(row, question)
+    part.extra = sum(grade["extra_credit"] or 0 for grade in grades)
     scores: list[Any] = []
     for cell, grade in zip(question.graded, grades, strict=True):
         manual = grade["manual_score"]
@@ -171,12 +193,9 @@ def _part(question: Question, row: dict[str, Any], keys: dict[str, Key]) -> Part
         by_hand = manual if manual is not None and _fits(cell, manual) else None
         scores.append(grade["auto_score"] if manual is None else by_hand)
     if None not in scores or not maximum:  # an optional answer holds no mark up
-        part.points = sum(filter(None, scores)) + sum(
-            grade["extra_credit"] or 0 for grade in grades
-        )
-    cells = dict.fromkeys(cell.name for cell in question.answers + question.graded)
-    comments = [row["comments"].get((question.notebook, cell), {}) for cell in cells]
-    part.comment = "\n\n".join(filter(None, (c.get("manual_comment") for c in comments)))
+        part.points = sum(filter(None, scores)) + part.extra
+    part.comment = part.history[-1].comment if part.history else ""
+    part.digest = row["details"].get("digests", {}).get(question.name, "")
     part.answer = row["details"].get("answers", {}).get(question.name, "")
     part.variant = row["details"].get("variants", {}).get(question.name)
     if stored := row["details"].get("verdicts", {}).get(question.name):

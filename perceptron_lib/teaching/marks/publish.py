@@ -2,7 +2,11 @@
 
 from collections.abc import Callable
 
+from filelock import FileLock
+
+from ..classroom.by_hand import HandMarks
 from ..classroom.folder import Classroom
+from ..classroom.gradebook import apply_penalties
 from ..classroom.release import current_master
 from .deadlines import Deadlines
 from .feedback import write_feedback
@@ -13,10 +17,21 @@ from .wording import remarks
 
 def publish(room: Classroom, lesson: str) -> list[Mark]:
     with room.lock():
-        master = current_master(room, lesson)
+        current_master(room, lesson)
         Deadlines(room, lesson).apply()
+        return refresh(room, lesson)
+
+
+def refresh(room: Classroom, lesson: str) -> list[Mark]:
+    """What a mark by hand calls for. Another command may be at work on the class meanwhile."""
+    with FileLock(room.root / ".pages.lock"):
+        master = current_master(room, lesson)
+        with room.gradebook() as gradebook:
+            HandMarks(gradebook, lesson, master).settle()
+        if (deadlines := Deadlines(room, lesson)).rules.penalises:  # a share of the points
+            apply_penalties(room, lesson, deadlines.rules, deadlines.due_for)
         marks = read_marks(room, lesson, master)
-        write_feedback(room, marks, master)
+        write_feedback(room, lesson, marks, master)
         write_report(room, lesson, marks, master)
     return marks
 

@@ -15,6 +15,7 @@ from ..files import write_whole
 from . import copying, pages, wording
 from .feedback import feedback_page
 from .mark import Mark
+from .questions import read_questions
 
 _BINS = 10
 
@@ -57,6 +58,8 @@ def _summarise(graded: list[Mark]) -> list[ExerciseSummary]:
                 kind = "blank" if part.verdict and part.verdict.status == "blank" else "wrong"
             new = ExerciseSummary(part.name, Counter(), [])
             exercises.setdefault(part.name, new).counts[kind] += 1
+            if part.overruled and kind == "full":
+                continue
             for label, words in part.advice.values():  # mistakes that read alike share a row
                 made[part.name, label].append(mark.student)
                 advice[part.name, label] = words
@@ -95,6 +98,7 @@ def write_report(room: Classroom, lesson: str, marks: list[Mark], master: Master
     html = pages.render(
         "report.html",
         lesson=lesson,
+        asked=read_questions(room, lesson, master),
         wording=wording,
         marks=marks,
         everyone={mark.student: mark for mark in marks},

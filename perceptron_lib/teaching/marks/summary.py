@@ -26,7 +26,7 @@ def summary(room: Classroom, lesson: str, marks: list[Mark]) -> str:
     lines += map(printable, remarks(marks))
     lines.append(f"Class report: {_near(report_path(room, lesson))}")
     lines.append(f"Feedback:     {_near(room.folder('feedback', 'STUDENT', lesson))}")
-    step = "mark by hand in formgrader (perceptron-course mark), then " * waiting
+    step = f"perceptron-course mark {lesson}, then " * waiting
     return "\n".join([*lines, f"Next: {step}perceptron-course export {lesson}"])
 
 

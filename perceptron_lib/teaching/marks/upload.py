@@ -25,7 +25,9 @@ def counting(marks: list[Mark], later: list[list[Mark]]) -> dict[str, Mark]:
     return {mark.student: mark for mark in marks + sat}
 
 
-def fill(room: Classroom, lesson: str, source: Path, path: Path, title: str | None) -> list[str]:
+def fill(
+    room: Classroom, lesson: str, source: Path, path: Path, title: str | None, provisional: bool
+) -> list[str]:
     """Write a lesson's final marks into a copy of the LMS's sheet. Returns lines to print."""
     sheet = read_sheet(source)
     column, maximum = sheet.target(lesson, title)
@@ -38,14 +40,14 @@ def fill(room: Classroom, lesson: str, source: Path, path: Path, title: str | No
         sender, old = sheet.senders[key], table.cell(row, column)
         who = students.get(key) or sender.name or key
         mark = found.get(students.get(key, "")) or Mark(lesson, who, "", "", "missing")
-        if mark.total is None:
+        if (total := mark.so_far if provisional else mark.total) is None:
             unseen = mark.status == "missing" and sender.clock
             why = "Moodle has work that the download lacks." if unseen else wording.why(mark)
             left[why].append(f"{who} (keeps {old})" if old else who)
         elif sheet.is_locked(row, column):
             left[f"Excused, unassigned or locked in {sheet.system}."].append(who)
         else:
-            text = f"{min(mark.total / (mark.maximum or 1), 1) * (number(maximum) or 0):.2f}"
+            text = f"{min(total / (mark.maximum or 1), 1) * (number(maximum) or 0):.2f}"
             filled.append(row)
             if number(old) != float(text):
                 comma = maximum.rfind(",") > maximum.rfind(".")
@@ -58,6 +60,8 @@ def fill(room: Classroom, lesson: str, source: Path, path: Path, title: str | No
     lines += [f"  Not filled in for {listing(who)}: {why}" for why, who in left.items()]
     if resat := [mark.student for mark in marks if mark.lesson != lesson]:
         lines.append(f"  The resit counts for {listing(resat, most=100)}.")
+    if provisional and (waiting := [m.student for m in marks if m.status == "waiting"]):
+        lines.append(f"  Provisional, without what waits to be marked by hand: {listing(waiting)}.")
     if changed:
         lines.append(f"  Changed from the sheet's mark: {listing(changed, most=100)}.")
     placed = {students[key]: sender for key, sender in sheet.senders.items() if key in students}

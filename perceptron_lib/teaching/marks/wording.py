@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 
+from ..classroom.by_hand import Given
 from ..classroom.clock import SET_ZONE
 from ..lms.people import listing
 from .mark import Mark, Status
@@ -67,6 +68,20 @@ def note(mark: Mark) -> str:
         spans = {"d": minutes // 1440, "h": minutes // 60 % 24, "min": minutes % 60}
         late = f"Late by {' '.join(f'{n} {unit}' for unit, n in spans.items() if n)}."
     return f"{late} {why(mark)}".strip()
+
+
+def told(entry: Given) -> str:
+    """Who gave a mark by hand, when, and what it replaced."""
+    points = "no mark" if entry.points is None else f"{entry.points:g}"
+    # Formgrader keeps no time, so all that is known is when the mark was first seen.
+    when = f", {'seen ' * (entry.by == 'formgrader')}{entry.at[:16].replace('T', ' ')} UTC"
+    replaced = "" if entry.replaced is None else f", in place of {entry.replaced:g}"
+    return f"{points} from {printable(entry.by)}{when * bool(entry.at)}{replaced}"
+
+
+def by_hand(mark: Mark) -> str:
+    marked = (part for part in mark.parts if part.history and part.history[-1].points is not None)
+    return "; ".join(f"{part.name}: {told(part.history[-1])}" for part in marked)
 
 
 def held(marks: list[Mark]) -> dict[str, list[str]]:

@@ -1,0 +1,1 @@
+"""The marking page: what it shows, its server, and the packets that assistants open as files."""
