@@ -49,6 +49,17 @@ def test_a_mark_that_was_set_aside_comes_back_by_the_present_rubric(graded):
     assert part.points == 0.5
 
 
+def test_a_save_whose_reply_was_lost_can_be_sent_again(graded):
+    answers = sheet.read_sheet(graded, LESSON)["answers"]
+    answer = next(a for a in answers if a["question"] == WORDS and a["html"])
+    steps = [answer["choice"] | {"adjust": points} for points in (None, 1, 2)]
+    sent = [answer | {"was": steps[n], "now": steps[n + 1], "visit": "v", "at": n} for n in (0, 1)]
+    for _ in range(2):
+        outcomes = sheet.save(graded, LESSON, sheet.changes_in({"by": "T", "changes": sent}))
+        assert [(o["problem"], len(o["history"])) for o in outcomes] == [("", 1)] * 2
+    assert marks(graded.root, LESSON)[BEN.id].total == 10
+
+
 def test_a_damaged_file_is_settled_by_hand_and_says_why(graded):
     assert "more than" in give(graded, CHEN.id, "tally", adjust=20)["problem"]
     for part in marks(graded.root, LESSON)[CHEN.id].parts:

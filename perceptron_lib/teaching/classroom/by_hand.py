@@ -115,7 +115,7 @@ class HandMarks(Records):
             return "The answer has changed since."
         history = self.history(row, question)
         last = history[-1] if history else Given(Choice(), [])
-        if any((entry.visit, entry.at) == (change.visit, change.at) for entry in history):
+        if any(entry.visit == change.visit and entry.at >= change.at for entry in history):
             return ""
         if set(change.now.items) - {item["id"] for item in rubric}:
             return "An item has been taken out of the rubric since."

@@ -225,7 +225,9 @@ def mark(
         return server.formgrader(Classroom.open(), [*words, *options])
     if unknown := [word for word in words if word.startswith("-")]:
         raise click.UsageError(f"No such option: {unknown[0]}. Jupyter's go with --formgrader.")
-    if bool(words[1:]) != back or (split and not words):
+    if split and not words:
+        raise click.UsageError("Name the lesson, as in: mark 01-neuron --split 3")
+    if bool(words[1:]) != back:
         raise click.UsageError("Name one lesson, and after --from the assistants' files.")
     if not (split or back):
         return server.serve(words[0] if words else "", port or 0, not no_browser)

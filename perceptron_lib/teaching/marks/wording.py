@@ -72,7 +72,8 @@ def note(mark: Mark) -> str:
 
 def told(entry: Given) -> str:
     """Who gave a mark by hand, when, and what it replaced."""
-    points = "no mark" if entry.points is None else f"{entry.points:g}"
+    nothing = "a comment alone" if entry.comment else "no mark"
+    points = nothing if entry.points is None else f"{entry.points:g}"
     # Formgrader keeps no time, so all that is known is when the mark was first seen.
     when = f", {'seen ' * (entry.by == 'formgrader')}{entry.at[:16].replace('T', ' ')} UTC"
     replaced = "" if entry.replaced is None else f", in place of {entry.replaced:g}"

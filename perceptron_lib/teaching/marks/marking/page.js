@@ -5,7 +5,7 @@ const packet = JSON.parse($("packet").textContent);
 const ATTENTION = "/attention";
 const BLANK = { items: [], adjust: null, note: "" };
 
-let sheet, byKey, view, cards = [], place = 0, visit, undoable = [];
+let sheet, byKey, view, cards = [], place = 0, visit, clock = 0, undoable = [];
 let changes = []; // live: those not saved yet; in a packet: all that were made
 let showAll = false, showNames = false, sending = false;
 const touched = new Set();
@@ -180,8 +180,10 @@ function status(text, failure) {
 
 function choose(part, card = cards[place], remember = true) {
   if (!card) return;
-  const was = card[0].choice, now = { ...was, ...part }, at = new Date().toISOString();
+  const was = card[0].choice, now = { ...was, ...part };
   if (same(was, now)) return;
+  clock = Math.max(clock + 1, Date.now()); // the times put a visit's changes in order
+  const at = new Date(clock).toISOString();
   if (remember && undoable.at(-1)?.visit !== visit) undoable.push({ visit, view, was, keys: card.map(keyOf) });
   if (packet) recall();
   for (const { submission, question, digest } of card) {

@@ -20,6 +20,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from ...classroom.folder import CONFIG_FILE, Classroom, activate
+from ...classroom.names import resolve
 from ...errors import CourseError
 from .page import page
 
@@ -80,6 +81,8 @@ class Request(BaseHTTPRequestHandler):
 def serve(lesson: str, port: int, browser: bool) -> None:
     if not Path(CONFIG_FILE).is_file():
         Classroom.open()  # says where the class is
+    if lesson and Path("source").is_dir():  # a slip should open no browser
+        resolve(lesson, (folder.name for folder in Path("source").iterdir() if folder.is_dir()))
     with Desk(port) as desk:
         threading.Thread(target=desk.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{desk.server_port}/?token={desk.token}"
