@@ -27,12 +27,17 @@ _LAYOUT = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "lin
 
 
 def _formula(source: str, options: dict[str, Any]) -> str:
+    return _mathml(source, "block" if options["display_mode"] else "inline")
+
+
+@lru_cache(4096)
+def _mathml(source: str, display: str) -> str:
     from latex2mathml.converter import convert_to_element
 
     try:
         if len(source) > LONGEST_FORMULA or _UNSAFE.search(source):
             raise ValueError(source)
-        math = convert_to_element(source, display="block" if options["display_mode"] else "inline")
+        math = convert_to_element(source, display=display)
     except Exception:  # it has an exception of its own for each kind of slip
         return f"<code>{escape(source)}</code>"
     for element in math.iter():
