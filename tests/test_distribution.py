@@ -55,6 +55,8 @@ def test_no_reference_answer_is_shipped(shipped):
                     assert given.keys() == {"numbers", "sealed", "shapes", "mistakes"}
                     assert variant.answer not in given["numbers"].values(), exercise
                 continue
+            source, _, rubric = re.split("(.*BEGIN MARK SCHEME.*)", f"{source}\nBEGIN MARK SCHEME")[:3]
+            assert not rubric or squeezed(rubric.encode())[:60] not in everything, exercise
             body = squeezed(source.split("### BEGIN SOLUTION")[-1].split("### END")[0].encode())
             assert body in own and body in squeezed(
                 reference_answer(lesson(name), exercise).encode()

@@ -57,21 +57,19 @@ def _statement(key: Key) -> dict[str, str]:
 def check(name: str, *, hidden: bool = False) -> float | None:
     """Try your answer to the exercise `name`, and say what, if anything, is wrong with it."""
     namespace, key = sys._getframe(1).f_globals, _key(name)
-    if hidden:  # nbgrader's Autograde: an exception earns nothing, and a number that many points
-        unseen = _key(name, hidden=True)
-        key = unseen if key.paper else key
-        verdict = _verdict(key, namespace, unseen)
-        if not verdict.score:
+    unseen = _key(name, hidden=True) if hidden else None
+    key = unseen if unseen and key.paper else key
+    verdict, nbgrader = _verdict(key, namespace, unseen), os.environ.get("NBGRADER_EXECUTION")
+    # To nbgrader's Autograde an exception is no points, and a number is that many. Its Validate
+    # sees only exceptions. A student should see no traceback.
+    if (hidden or nbgrader) and verdict.score < 1:
+        if not verdict.score or nbgrader == "validate":
             raise CheckFailed(as_text(verdict, key))
-        return None if verdict.score == 1 else earned(verdict, key.points)
-    verdict = _verdict(key, namespace)
+        return earned(verdict, key.points)
     if key.paper and verdict.score:
         text = say(message("right_form" if key.shapes else "own_form", yours=_form(key, namespace)))
         _show(f"{key.name}: {text}", {"text/html": panel(COLOURS["blank"], escape(text))})
         return None
-    # nbgrader's Validate sees only exceptions; a student should see no traceback.
-    if verdict.status != "right" and os.environ.get("NBGRADER_EXECUTION") == "validate":
-        raise CheckFailed(as_text(verdict, key))
     record = {"exercise": key.name, "status": verdict.status, "score": verdict.score}
     record |= {"mistakes": verdict.mistakes, "value": verdict.value}
     more = _next_step(key, namespace) if verdict.status == "wrong" else ""

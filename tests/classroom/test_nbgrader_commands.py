@@ -143,12 +143,14 @@ def test_an_assignment_may_have_any_name(name, root):
 
 
 @pytest.mark.parametrize("command", ["generate_assignment", "autograde"])
+@pytest.mark.slow
 def test_nbgraders_commands_say_why_they_refuse_a_plus(command, either):
     assign(either, "Charge+Plate", question("What is 2 + 2?", 4))
     said = shell(either, "nbgrader", command, "Charge+Plate", status=1)
     assert "take no + in an assignment's name" in said and "Traceback" not in said
 
 
+@pytest.mark.slow
 def test_a_class_may_have_any_path(tmp_path):
     root = tmp_path / "which? #1 %41 100% {a} (b)" / "class"
     run(tmp_path, "init", root, "--solutions", SAMPLE)

@@ -76,6 +76,7 @@ def test_the_old_handout_is_graded_before_and_after_an_update(top, root):
 
 
 @pytest.mark.parametrize("name", LESSONS[:6])
+@pytest.mark.slow
 def test_an_old_lesson_runs_and_earns_its_points(name, top, root):
     folder = top / "my-course" / name
     exercises = [
@@ -95,6 +96,7 @@ def test_an_old_lesson_runs_and_earns_its_points(name, top, root):
     assert {exercise: float(row[exercise]) for exercise in exercises} == points
 
 
+@pytest.mark.slow
 def test_nbgraders_commands_work_with_the_old_settings(top, root):
     exchange = top / "exchange"
     (exchange / "perceptron" / "inbound").mkdir(parents=True)

@@ -57,6 +57,7 @@ def work(root, **answers):
     return Work(root / "release" / NAME / f"{NAME}.ipynb").answer(**answers)
 
 
+@pytest.mark.slow
 def test_the_scores_are_nbgraders(root, tmp_path):
     hand_in(root, "ada", work(root, squares=SQUARE, halves=HALF, why="Mine.", picture=PLOT), NAME)
     cheap = "def square(x):\n    return 9"

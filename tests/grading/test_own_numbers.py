@@ -145,6 +145,7 @@ def test_answers_earns_full_marks(name, root):
     assert [lost(mark) for mark in marks(root, name).values()] == [set()] * 3
 
 
+@pytest.mark.slow
 def test_part_marks_are_the_same_in_unmodified_nbgrader_and_guesses_earn_none(root, tmp_path):
     hand_in(root, "ada", partly_right(root, "ada"))
     stock = shutil.copytree(root, tmp_path / "stock")

@@ -132,6 +132,7 @@ def test_a_correction_never_drops_a_mark_by_hand(root):
     assert f"Needs attention: ada: {WORDS} was given 2 by hand" in run(root, "grade", RULE)
 
 
+@pytest.mark.slow
 def test_a_killed_run_ends_as_an_unbroken_one(root, tmp_path):
     demo.hand_in(Classroom.open(root), lesson(RULE), [f"s{n}" for n in range(24)])
     whole = shutil.copytree(root, tmp_path / "whole")
@@ -158,6 +159,7 @@ def test_a_second_run_is_refused(root):
         assert "Another command" in run(root, "grade", RULE, status=1)
 
 
+@pytest.mark.slow
 def test_nbgraders_own_commands_use_the_same_engine(root):
     peek = f"def layer_step(W, x, d):\n    open({str(root / 'keys' / 'secret')!r})"
     hand_in(root, "ada", Work.solved(layer_step=peek).below("setup", "while True: pass"))
@@ -175,6 +177,7 @@ def test_nbgraders_own_commands_use_the_same_engine(root):
     assert "PermissionError" in feedback(root, "ada")
 
 
+@pytest.mark.slow
 def test_unmodified_nbgrader_gives_the_same_scores(root, tmp_path):
     tie = Work.solved()["layer_step"]["source"].replace("def layer_step", "def right")
     tie += "\ndef layer_step(W, x, d):\n    return right(W, x, 1 - d)"
@@ -189,6 +192,7 @@ def test_unmodified_nbgrader_gives_the_same_scores(root, tmp_path):
     assert lost(marks(stock)["ada"]) == {"layer_step", "lucky_start"}
 
 
+@pytest.mark.slow
 def test_demo_works_with_no_solutions_and_no_activated_environment(tmp_path):
     folder = tmp_path / "мой класс [1]"
     said = shell(

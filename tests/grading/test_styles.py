@@ -99,6 +99,7 @@ def saved(notebook):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_no_answer_that_check_calls_right_gets_a_final_0(seed, root, tmp_path):
     name = LESSONS[seed % len(LESSONS)]
     work, styles = written(name, seed)

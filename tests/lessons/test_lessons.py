@@ -14,6 +14,7 @@ from perceptron_lib.teaching.authoring.examples import right_answers, wrong_answ
 each_lesson = pytest.mark.parametrize("name", LESSONS)
 
 
+@pytest.mark.slow
 def test_the_built_course_is_up_to_date():
     run(ROOT, "build", "--check")
 
@@ -39,6 +40,7 @@ def test_anatomy(name):
 
 
 @each_lesson
+@pytest.mark.slow
 def test_the_grading_holds_under_many_secrets(name):
     assert "mutants caught" in run(ROOT, "audit", name, "--secrets", 5)
 
@@ -78,6 +80,7 @@ def test_the_grader_accepts_right_answers_and_names_wrong_ones(name, root):
 
 
 @each_lesson
+@pytest.mark.slow
 def test_run_all_on_the_untouched_lesson_is_clean(name, tmp_path):
     folder = shutil.copytree(ROOT / "course" / name, tmp_path / name)
     notebook = nbformat.read(folder / f"{name}.ipynb", 4)
@@ -88,6 +91,7 @@ def test_run_all_on_the_untouched_lesson_is_clean(name, tmp_path):
     assert sum(": Not attempted." in text for text in shown) == len(lesson(name).exercises)
 
 
+@pytest.mark.slow
 def test_validate_agrees_with_check(tmp_path):
     name = "01-neuron"
     folder = shutil.copytree(ROOT / "course" / name, tmp_path / name)

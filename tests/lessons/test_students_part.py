@@ -54,6 +54,7 @@ def test_the_rest_is_out_of_reach(module, bare_python, tmp_path):
 
 
 @pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.slow
 def test_every_check_of_the_solved_lesson_says_right(name, bare_python, tmp_path, monkeypatch):
     kernel = tmp_path / "kernels" / "bare" / "kernel.json"
     kernel.parent.mkdir(parents=True)
