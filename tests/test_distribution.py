@@ -55,9 +55,9 @@ def test_no_reference_answer_is_shipped(shipped):
                     assert given.keys() == {"numbers", "sealed", "shapes", "mistakes"}
                     assert variant.answer not in given["numbers"].values(), exercise
                 continue
-            source, _, rubric = re.split("(.*BEGIN MARK SCHEME.*)", f"{source}\nBEGIN MARK SCHEME")[:3]
+            answer, _, rubric = source.partition("### BEGIN MARK SCHEME")
             assert not rubric or squeezed(rubric.encode())[:60] not in everything, exercise
-            body = squeezed(source.split("### BEGIN SOLUTION")[-1].split("### END")[0].encode())
+            body = squeezed(answer.split("### BEGIN SOLUTION")[-1].split("### END")[0].encode())
             assert body in own and body in squeezed(
                 reference_answer(lesson(name), exercise).encode()
             )

@@ -14,6 +14,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.browser
+
 COMMAND = Path(sysconfig.get_path("scripts"), "perceptron-course")
 expect.set_options(timeout=30_000)
 
