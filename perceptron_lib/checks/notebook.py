@@ -71,7 +71,7 @@ def check(name: str, *, hidden: bool = False) -> float | None:
         _show(f"{key.name}: {text}", {"text/html": panel(COLOURS["blank"], escape(text))})
         return None
     record = {"exercise": key.name, "status": verdict.status, "score": verdict.score}
-    record |= {"mistakes": verdict.mistakes, "value": verdict.value}
+    record |= {"mistakes": verdict.mistakes, "value": verdict.value if verdict.score == 1 else None}
     more = _next_step(key, namespace) if verdict.status == "wrong" else ""
     html = as_html(verdict, key.advice, key.points, more)
     _show(as_text(verdict, key), {"text/html": html, RECORD: record})
