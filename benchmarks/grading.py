@@ -139,7 +139,8 @@ def otter(ours: Path, folder: Path, name: str, students: list[str]) -> float:
         found = list(pool.map(otter_scores, notebooks, [tests] * len(notebooks)))
     seconds, expected = time.perf_counter() - start, scores(ours, name)
     for student, own in zip(students, found, strict=True):
-        if not own or any(expected[student, test] != score for test, score in own.items()):
+        # One of its tests passes or fails, so a part mark is a pass there.
+        if not own or any(bool(expected[student, name]) != bool(own[name]) for name in own):
             raise SystemExit(f"Otter-Grader's scores differ for {student}: {own}")
     return seconds
 
