@@ -2,11 +2,13 @@
 
 import contextlib
 import csv
+import io
 import itertools
 import json
 import re
 import subprocess
 import sysconfig
+import zipfile
 from functools import cache
 from pathlib import Path
 
@@ -201,3 +203,11 @@ def gradebook_scores(root, name=RULE):
             handed.student.id: {g.name: g.auto_score for n in handed.notebooks for g in n.grades}
             for handed in gradebook.assignment_submissions(name)
         }
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, bytes(data))
+    return buffer.getvalue()

@@ -1,11 +1,21 @@
 """Which lesson a notebook belongs to, and what is read of a student's files."""
 
-import io
 import random
 import shutil
-import zipfile
 
-from classes import LESSONS, ROOT, RULE, Work, assign, exported, hand_in, marks, question, run
+from classes import (
+    LESSONS,
+    ROOT,
+    RULE,
+    Work,
+    assign,
+    exported,
+    hand_in,
+    marks,
+    question,
+    run,
+    zipped,
+)
 
 from perceptron_lib.teaching.classroom.archives import SUBMISSION
 from perceptron_lib.teaching.classroom.catalogue import Catalogue
@@ -13,14 +23,6 @@ from perceptron_lib.teaching.classroom.folder import Classroom
 from perceptron_lib.teaching.classroom.master import Cell
 
 TALLY = "def tally(weights, votes):\n    return weights @ votes"
-
-
-def zipped(files):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, bytes(data))
-    return packed.getvalue()
 
 
 def test_a_test_handed_in_as_its_resit_needs_attention(tmp_path):

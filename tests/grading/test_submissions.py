@@ -1,11 +1,9 @@
 """Every kind of submission, in one class that is graded once."""
 
 import copy
-import io
 import json
 import math
 import random
-import zipfile
 
 import nbformat
 import pytest
@@ -22,6 +20,7 @@ from classes import (
     marks,
     own,
     run,
+    zipped,
 )
 
 from perceptron_lib.checks.key import RECORD, load_keys
@@ -63,14 +62,6 @@ def scratch(*sources):
 def edit(work, change):
     change(work)
     return work
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, bytes(data))
-    return buffer.getvalue()
 
 
 def version_3(work):
