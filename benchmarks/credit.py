@@ -16,7 +16,7 @@ from bs4 import BeautifulSoup
 from perceptron_lib.checks.key import load_keys
 from perceptron_lib.teaching.authoring import demo
 from perceptron_lib.teaching.authoring.answers import write_answers
-from perceptron_lib.teaching.authoring.audit import carried_over
+from perceptron_lib.teaching.authoring.audit import points_carried_over
 from perceptron_lib.teaching.authoring.examples import filled, right_answers
 from perceptron_lib.teaching.authoring.install import init
 from perceptron_lib.teaching.authoring.lesson import Lesson, find_lessons
@@ -36,7 +36,7 @@ def carry(room: Classroom) -> None:
     print("|---|---:|---:|---:|")
     for lesson in LESSONS:
         points = {name: lesson.outline[name].points or 0 for name in lesson.exercises}
-        kept = {name: points[name] * carried_over(lesson, name) for name in points}
+        kept = points_carried_over(lesson)
         own, carried = (sum(each[name] for name in lesson.statements) for each in (points, kept))
         share = sum(kept.values()) / sum(points.values())
         print(f"| {lesson.name} | {own:g} | {carried:.2f} | {share:.0%} |")

@@ -29,7 +29,7 @@ from playwright.sync_api import expect
 
 from perceptron_lib.checks.key import SIGNED, load_keys
 from perceptron_lib.teaching.authoring import demo
-from perceptron_lib.teaching.authoring.audit import carried_over
+from perceptron_lib.teaching.authoring.audit import points_carried_over
 from perceptron_lib.teaching.authoring.examples import right_answers
 from perceptron_lib.teaching.classroom.folder import Classroom
 
@@ -78,7 +78,7 @@ def test_a_classmates_answers_earn_little():
     literal = 0
     for name in LESSONS:
         points = {n: lesson(name).outline[n].points for n in lesson(name).exercises}
-        kept = {n: points[n] * carried_over(lesson(name), n) for n in points}
+        kept = points_carried_over(lesson(name))
         keys = load_keys(ROOT / "course" / name / "checks.json")
         literal += sum(kept[n] for n in keys if not keys[n].parameters)
         assert sum(kept.values()) <= 0.7 * sum(points.values()), name

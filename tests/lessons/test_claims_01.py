@@ -11,7 +11,7 @@ from prose import Prose
 from perceptron_lib import activations, data, limits, neuron
 from perceptron_lib.checks.attempt import Reply
 from perceptron_lib.checks.judge import judge
-from perceptron_lib.teaching.authoring.audit import carried_over
+from perceptron_lib.teaching.authoring.audit import points_carried_over
 from perceptron_lib.teaching.authoring.keys import public_key, variants
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
@@ -65,7 +65,7 @@ def test_no_line_makes_a_students_own_xor():
 
 def test_a_classmates_notebook_earns_at_most_70_percent():
     points = {name: key_of(name).points for name in LESSON.exercises}
-    carried = sum(points[name] * carried_over(LESSON, name) for name in points)
+    carried = sum(points_carried_over(LESSON).values())
     assert carried <= 0.7 * sum(points.values())
 
 

@@ -9,7 +9,7 @@ import pytest
 from prose import Prose
 
 from perceptron_lib import data, limits, neuron, rule
-from perceptron_lib.teaching.authoring.audit import carried_over
+from perceptron_lib.teaching.authoring.audit import points_carried_over
 from perceptron_lib.teaching.authoring.keys import variants
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
@@ -75,7 +75,8 @@ def test_the_helper_makes_parity_separable_at_a_students_own_levels():
 
 def test_little_of_a_classmates_own_numbers_carries_over():
     own = [name for name, exercise in LESSON.exercises.items() if exercise.numbers]
-    assert sum(LESSON.outline[name].points * carried_over(LESSON, name) for name in own) <= 1.3
+    kept = points_carried_over(LESSON)
+    assert sum(kept[name] for name in own) <= 1.3
 
 
 def test_xor_cycles():

@@ -11,7 +11,7 @@ from prose import Prose
 
 from perceptron_lib import SARPerceptron, data, limits, sar
 from perceptron_lib.checks.judge import asking, judge, judge_both
-from perceptron_lib.teaching.authoring.audit import carried_over
+from perceptron_lib.teaching.authoring.audit import points_carried_over
 from perceptron_lib.teaching.authoring.keys import hidden_key, public_key, variants
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
@@ -78,7 +78,8 @@ def test_a_classmates_answers_earn_little():
     names = [name for name, exercise in LESSON.exercises.items() if exercise.numbers]
     points = [LESSON.outline[name].points for name in names]
     assert sum(points) == 9
-    assert np.dot(points, [carried_over(LESSON, name) for name in names]) <= 1.2
+    kept = points_carried_over(LESSON)
+    assert sum(kept[name] for name in names) <= 1.2
 
 
 @pytest.fixture(scope="module")

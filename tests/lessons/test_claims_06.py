@@ -11,7 +11,7 @@ from prose import Prose
 from perceptron_lib import data, sar
 from perceptron_lib.checks.judge import asking, judge
 from perceptron_lib.models.r_elements import learn
-from perceptron_lib.teaching.authoring.audit import carried_over
+from perceptron_lib.teaching.authoring.audit import points_carried_over
 from perceptron_lib.teaching.authoring.keys import public_key, variants
 from perceptron_lib.teaching.authoring.lesson import Lesson
 
@@ -64,7 +64,8 @@ def test_the_answer_by_hand():
 
 def test_little_of_a_classmates_own_numbers_carries_over():
     own = [name for name, exercise in LESSON.exercises.items() if exercise.numbers]
-    assert sum(LESSON.outline[name].points * carried_over(LESSON, name) for name in own) <= 1.6
+    kept = points_carried_over(LESSON)
+    assert sum(kept[name] for name in own) <= 1.6
 
 
 def test_the_repair_needs_all_three_mends_and_names_what_is_left():

@@ -52,7 +52,7 @@ def _unfair(lesson: Lesson, name: str, secrets: int) -> Iterator[str]:
             yield f"{name}: hidden cases refuse the answer for {key.numbers}: {say(fault[1])}"
 
 
-def carried_over(lesson: Lesson, name: str) -> float:
+def _share_carried_over(lesson: Lesson, name: str) -> float:
     """The share of its points that an exercise's answer earns, on average, with others' numbers."""
     if not (key := public_key(lesson, name)).variants:
         return 1.0
@@ -63,3 +63,11 @@ def carried_over(lesson: Lesson, name: str) -> float:
         for mine, theirs in random.Random(0).sample(pairs, min(len(pairs), 300))
     ]
     return sum(scores) / len(scores)
+
+
+def points_carried_over(lesson: Lesson) -> dict[str, float]:
+    """What a classmate's answers earn on average, by exercise."""
+    return {
+        name: (lesson.outline[name].points or 0) * _share_carried_over(lesson, name)
+        for name in lesson.exercises
+    }
