@@ -38,7 +38,7 @@ def recognise(key: Key, found: list[Reply]) -> list[str]:
     ids = _known(key, found) or _inside(key, found) or _too_soon(key, found) or _traced(key, found)
     if not ids and (empty := without_result(found)):
         ids = [*_cause(found[empty[0]])][:1]
-    if any(key.parameters[i] not in key.may_change for reply in found for i in reply.changed):
+    if any(key.spoiled(reply.changed) for reply in found):
         ids.append("changed")
     return [id for id in ids if id in key.advice]
 

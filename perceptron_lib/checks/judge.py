@@ -83,7 +83,9 @@ def judge(key: Key, ask: Ask, found: list[Reply] | None = None) -> Verdict:
 
 def _example(key: Key, found: list[Reply], failing: list[int], mistakes: list[str]) -> int:
     """The smallest case that shows the first mistake; if possible, that one alone."""
-    evident = without_result(found) or [case for case in failing if _spoiled(key, found[case])]
+    evident = without_result(found) or [
+        case for case in failing if key.spoiled(found[case].changed)
+    ]
     first, *others = [key.slips.get("shows", {}).get(id, evident) for id in mistakes] or [failing]
     return min(failing, key=lambda case: (case not in first, any(case in o for o in others)))
 
@@ -130,7 +132,7 @@ def _faults(key: Key, found: Iterable[Reply]) -> Iterator[tuple[int, Message]]:
 
 def behaviour(key: Key, found: list[Reply]) -> str:
     """A digest of how an answer behaves, by which a known mistake is recognised."""
-    results = [[r.kind, r.value, _spoiled(key, r)] for r in _fitted(key, found)]
+    results = [[r.kind, r.value, key.spoiled(r.changed)] for r in _fitted(key, found)]
     return digest([key.name, results], key.decimals)
 
 
@@ -169,11 +171,6 @@ def _fitted(key: Key, found: list[Reply]) -> list[Reply]:
     return [fit(key, case, reply) for case, reply in enumerate(found)]
 
 
-def _spoiled(key: Key, reply: Reply) -> list[str]:
-    changed = [name for i, name in enumerate(key.parameters) if i in reply.changed]
-    return [name for name in changed if name not in key.may_change]
-
-
 def fault(key: Key, case: int, reply: Reply) -> Message | None:
     """What is wrong with one reply, if anything."""
     if reply.kind == "signature":
@@ -182,7 +179,7 @@ def fault(key: Key, case: int, reply: Reply) -> Message | None:
         return reply.why
     if reply.value is None and (not key.expected or key.expected[case] is not None):
         return message("no_return")
-    if spoiled := _spoiled(key, reply):
+    if spoiled := key.spoiled(reply.changed):
         return message("changed", name=spoiled[0])
     if key.expected and same(reply.value, key.expected[case]):
         return None
@@ -216,7 +213,7 @@ def _parts(key: Key, case: int, value: Any) -> list[bool]:
 
 def _share_of_parts(key: Key, found: list[Reply]) -> float:
     """The share of the parts that are right on every case."""
-    if not key.parts or any(reply.kind != "value" or _spoiled(key, reply) for reply in found):
+    if not key.parts or any(reply.kind != "value" or key.spoiled(reply.changed) for reply in found):
         return 0.0
     cases = [_parts(key, case, fit(key, case, reply).value) for case, reply in enumerate(found)]
     right = [all(part) for part in zip(*cases, strict=False)]

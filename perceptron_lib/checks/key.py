@@ -69,6 +69,12 @@ class Key:
     def arguments(self, case: int) -> list[Any]:
         return list(restore(self.cases[case]))
 
+    def spoiled(self, changed: list[int]) -> list[str]:
+        """Those of the changed arguments, given by place, that had to stay as they were."""
+        return [
+            p for i, p in enumerate(self.parameters) if i in changed and p not in self.may_change
+        ]
+
     def shorter_runs(self, case: int) -> list[tuple[Message, list[Any]]]:
         """A training case cut short after each sample of epoch 1, then after each epoch."""
         given = dict(zip(self.parameters, self.arguments(case), strict=True))

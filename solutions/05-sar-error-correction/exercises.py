@@ -226,8 +226,8 @@ needs_a_bias = Exercise(
         "which sum must be below 0, and which not?",
         "Add those two sums, or take one from the other. For which figure is the R-element's "
         "answer now fixed? Give that figure the other label.",
-        "Two of your three figures together make the third. For w, think of AND and NAND in "
-        "lesson 1.",
+        "Two of your three figures together make the third. For w, think of AND in lesson 1, "
+        "or of its opposite.",
     ],
     wrong={
         "too_easy": lambda given, _w: (*zip(*given, strict=True), _w),

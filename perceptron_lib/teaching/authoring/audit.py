@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import cycle, product
 
 from ...checks.attempt import Reply
-from ...checks.judge import first_fault, judge
+from ...checks.judge import asking, first_fault, judge
 from ...checks.messages import say
 from ..errors import CourseError
 from .keys import hidden_key, public_key, replies, variants
@@ -39,6 +39,9 @@ def audit(lesson: Lesson, secrets: int) -> Counter[str]:
             for n, style in enumerate(exercise.styles, 1):
                 if fault := first_fault(key, replies(style, key)):
                     faults.append(f"{name}: hidden cases refuse right answer {n}: {say(fault[1])}")
+            for mistake in (each for each in exercise.mistakes if each.share):
+                if judge(key, asking(mistake.answer, key)).score < mistake.share:
+                    faults.append(f"{name}: hidden cases give '{mistake.id}' less than its share")
         counts.update({"mutants caught": tried - len(alive), "equivalent mutants": len(alive)})
     if faults:
         raise CourseError("\n  ".join([f"{lesson.name}:", *dict.fromkeys(faults)]))

@@ -31,7 +31,7 @@ class Choice:
     """
 
     def __init__(self, right: Any, **wrong: Any) -> None:
-        ways = {id: w if isinstance(w, list) else [w] for id, w in ({"": right} | wrong).items()}
+        ways = {id: listed(setting) for id, setting in ({"": right} | wrong).items()}
         self.right, self.ids = ways[""][0], list(wrong)
         self.slips = [Slip(id, self, way, n) for id in ways for n, way in enumerate(ways[id])][1:]
 
@@ -49,6 +49,11 @@ class Slip:
     choice: Choice
     setting: Any
     place: int  # among the ways to make this slip
+
+
+def listed(ways: Any) -> list[Any]:
+    """An author may give one way, or a list of them."""
+    return ways if isinstance(ways, list) else [ways]
 
 
 def with_slips(model: Answer, *slips: Slip) -> Answer:

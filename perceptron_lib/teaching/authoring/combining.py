@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,50 +20,79 @@ MOST_EPOCHS = 20  # in a case on which thousands of pairs are tried
 OWN_SHARE = 0.8  # of the answers that leave a trace must have a slip, for it to be that slip's
 
 
+class Trial(NamedTuple):
+    ids: list[str]  # of its slips
+    answer: Answer
+    found: dict[int, Reply]
+
+
 def slip_tables(exercise: Exercise, model: Answer, key: Key, lesson: str) -> dict[str, Any]:
     given = (dict(zip(key.parameters, case, strict=True)) for case in key.cases)
     short = [n for n, case in enumerate(given) if case.get(EPOCHS, 0) <= MOST_EPOCHS]
-    ids = list(dict.fromkeys(slip.id for slip in exercise.slips if slip.id))
-    right = _traces(key, found := _run(model, key, short))
-    faults = ["the model is not right"] if _failing(key, found) else []
-    shows: defaultdict[str, set[int]] = defaultdict(set)
-    tables: defaultdict[tuple[int, ...], dict[str, list[set[str]]]] = defaultdict(dict)
-    alone, makers = [], defaultdict[str, Counter[str]](Counter)
+    right, trials = _run(model, key, short), []
     for names, slips in together(exercise.slips, exercise.at_once):
-        found, made = _run(with_slips(model, *slips), key, short), set(names)
-        for trace in (left := _traces(key, found)):
-            makers[trace].update(["", *names])
-        if len(made) == 1:
-            shows[names[0]] |= (failing := _failing(key, found))
-            alone.append((names[0], sorted(failing), left - right))
-            if not failing or all(reply.kind == "error" for reply in found.values()):
-                faults.append(f"no case shows a result of the slip {names[0]}")
-        elif not _telling(key, found):
-            continue
-        ended = max(found) if any(r.kind == "endless" for r in found.values()) else len(key.cases)
-        cases = [case for case in short if case in found or case > ended]
-        digested = fingerprint({case: outcome(reply) for case, reply in found.items()}, cases)
-        alike = tables[tuple(cases)].setdefault(digested, [])
-        if not alike or len(made) == len(alike[0]):
-            alike.append(made)
-        if len(made) == 1 and made != alike[0] and not _is_whole(with_slips(model, *slips), key):
-            faults.append(f"no case tells {names[0]} from {min(alike[0])}")
+        answer = with_slips(model, *slips)
+        trials.append(Trial(names, answer, _run(answer, key, short)))
+    alone = [trial for trial in trials if len(trial.ids) == 1]
+    alike = _alike(key, short, [t for t in trials if len(t.ids) == 1 or _telling(key, t.found)])
+
+    faults = ["the model is not right"] if _failing(key, right) else []
+    shows: defaultdict[str, set[int]] = defaultdict(set)
+    for (id,), _, found in alone:
+        shows[id] |= (failing := _failing(key, found))
+        if not failing or all(reply.kind == "error" for reply in found.values()):
+            faults.append(f"no case shows a result of the slip {id}")
+    for first, *others in alike.values():
+        for twin in others if len(first.ids) == 1 else ():
+            if twin.ids != first.ids and not _is_whole(twin.answer, key):
+                faults.append(f"no case tells {twin.ids[0]} from {first.ids[0]}")
     if faults:
         raise CourseError("\n  ".join([f"{lesson}, {key.name}:", *dict.fromkeys(faults)]))
 
-    def common(alike: list[set[str]]) -> str:
-        return " ".join(map(str, sorted(map(ids.index, set.intersection(*alike)))))
-
-    def own(id: str, left: set[str]) -> str:
-        return " ".join(sorted(t for t in left if makers[t][id] >= OWN_SHARE * makers[t][""]))
-
-    traced = [[id, failing, own(id, left)] for id, failing, left in alone if key.expected]
+    ids = list(dict.fromkeys(slip.id for slip in exercise.slips if slip.id))
+    tables: defaultdict[tuple[int, ...], dict[str, str]] = defaultdict(dict)
+    for (cases, digested), twins in alike.items():
+        common = set.intersection(*({*map(ids.index, twin.ids)} for twin in twins))
+        tables[cases][digested] = " ".join(map(str, sorted(common)))
     return {
         "ids": ids,
-        "traces": [each for each in traced if each[-1]],
+        "traces": _own_traces(key, right, trials) if key.expected else [],
         "shows": {id: sorted(cases) for id, cases in shows.items()},
-        "tables": [[cases, {d: common(t[d]) for d in t}] for cases, t in tables.items()],
+        "tables": [*map(list, tables.items())],
     }
+
+
+def _alike(
+    key: Key, short: list[int], trials: list[Trial]
+) -> dict[tuple[tuple[int, ...], str], list[Trial]]:
+    """By the cases run and their results' digest: the trials that give them with fewest slips."""
+    alike = defaultdict[tuple[tuple[int, ...], str], list[Trial]](list)
+    for trial in trials:
+        found = trial.found
+        ended = max(found) if any(r.kind == "endless" for r in found.values()) else len(key.cases)
+        cases = [case for case in short if case in found or case > ended]
+        digested = fingerprint({case: outcome(reply) for case, reply in found.items()}, cases)
+        twins = alike[tuple(cases), digested]
+        if not twins or len(trial.ids) == len(twins[0].ids):
+            twins.append(trial)
+    return alike
+
+
+def _own_traces(key: Key, right: dict[int, Reply], trials: list[Trial]) -> list[list[Any]]:
+    """For each way to slip: the cases that it spoils, and the traces that few others leave."""
+    left = [_traces(key, trial.found) for trial in trials]
+    makers = Counter(
+        (trace, id)
+        for t, some in zip(trials, left, strict=True)
+        for trace in some
+        for id in ["", *t.ids]
+    )
+    rows = []
+    for ((id, *more), _, found), some in zip(trials, left, strict=True):
+        own = () if more else some - _traces(key, right)
+        if own := sorted(t for t in own if makers[t, id] >= OWN_SHARE * makers[t, ""]):
+            rows.append([id, sorted(_failing(key, found)), " ".join(own)])
+    return rows
 
 
 def _run(answer: Answer, key: Key, cases: Sequence[int]) -> dict[int, Reply]:
@@ -104,4 +133,4 @@ def _telling(key: Key, found: dict[int, Reply]) -> bool:
     for place in range(len(key.parameters)):
         if all(value == plain(key.arguments(case)[place]) for case, value in values.items()):
             return False
-    return any(fault(key, case, reply) for case, reply in found.items())
+    return bool(_failing(key, found))

@@ -51,17 +51,16 @@ def hand_in(room: Classroom, lesson: Lesson, students: list[str], seed: int = 0)
         write_whole(room.folder("submitted", student, lesson.name) / file, notebook_bytes(notebook))
 
 
-def make_class(folder: Path, lesson: Lesson, language: str | None = None) -> tuple[Classroom, bool]:
-    """The demo's class, and whether it is new, so that it holds only the lesson author's code."""
+def make_class(folder: Path, lesson: Lesson, language: str | None = None) -> Classroom:
     marker = folder / HIDDEN_FOLDER / "demo"
     if not marker.is_file() and folder.is_dir() and any(folder.iterdir()):
         raise CourseError(f"{folder} is not empty. Name a new folder for the demo.")
     room, _ = init(folder, [lesson], language)
-    if fresh := not marker.is_file():
+    if not marker.is_file():
         with speaking(room.language):
             _enrol(room, lesson)
         marker.touch()
-    return room, fresh
+    return room
 
 
 def _enrol(room: Classroom, lesson: Lesson) -> None:

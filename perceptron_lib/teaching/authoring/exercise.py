@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ...checks.key import Advice
-from .choices import Answer, Slip, slips_of, together, with_slips
+from .choices import Answer, Slip, listed, slips_of, together, with_slips
 
 
 @dataclass
@@ -90,7 +90,7 @@ class Exercise:
         known = [*(id for id in general if id not in self.without), *own]
         self.advice = {id: words[id] for id in known} | self.advice
         for id, ways in self.wrong.items():
-            for answer in ways if isinstance(ways, list) else [ways]:
+            for answer in listed(ways):
                 self.mistakes.append(Mistake(id, words[id][0], answer, self.shares.get(id, 0)))
         earning = [slip for slip in self.slips if not slip.id or slip.id in self.shares]
         for ids, made in together(earning, self.at_once):

@@ -21,6 +21,8 @@ from ...checks.values import digest, plain, rounded, shape
 from ...launcher import course_folder
 from ..errors import CourseError
 from . import combining
+from .choices import Choice
+from .exercise import Exercise
 from .lesson import Lesson, run_source
 from .variants import Variant, draw_variants
 
@@ -51,7 +53,8 @@ def _slips(lesson: Lesson, key: Key) -> dict[str, Any]:
     exercise = lesson.exercises[key.name]
     if not exercise.model:
         return {}
-    scripts = [*lesson.scripts, Path(diagnosis.__file__), Path(combining.__file__)]
+    makers = (diagnosis, judge, digest, combining, Choice, Exercise)
+    scripts = [*lesson.scripts, *(Path(inspect.getfile(each)) for each in makers)]
     stamp = digest([[path.read_text(encoding="utf-8") for path in scripts], key.cases])
     for course in (lesson.folder.resolve().parent.with_name("course"), course_folder()):
         with suppress(OSError, KeyError, ValueError):

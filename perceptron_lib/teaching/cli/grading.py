@@ -75,7 +75,7 @@ def demo(
     sandbox = _sandbox(sandbox, unconfined)
     lessons = chosen(solutions or (Path("solutions") if Path("solutions").is_dir() else SAMPLE), ())
     lesson = lessons[:2][-1]
-    room, _ = make_class(folder, lesson, language)
+    room = make_class(folder, lesson, language)
     click.echo(grade_and_publish(room, lesson.name, listed=True, sandbox=sandbox))
 
 
