@@ -41,6 +41,12 @@ class Reply:
     lines: int = 0  # how many of its own lines it ran
 
 
+def shell() -> Any:
+    """The IPython of a notebook's kernel, be it ipykernel or Pyodide's; elsewhere None."""
+    found = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return found if hasattr(found, "kernel") else None
+
+
 class Printout:
     """The start of what one thread prints, so that a flood costs no memory."""
 
@@ -54,17 +60,23 @@ class Printout:
             self.text += text[: self.limit - len(self.text)]
         return len(text)
 
+    def publish(self, elsewhere: Any, data: Any, *args: Any, **more: Any) -> None:
+        """What `display` would show counts as printed."""
+        self.write(lambda _: elsewhere(data, *args, **more), f"{data.get('text/plain', '')}\n")
+
     @contextmanager
     def listening(self, *streams: Any) -> Iterator[None]:
         """The streams themselves stay in place: the kernel tells them which cell is running."""
-        writers = [(stream, stream.write) for stream in streams]
-        for stream, write in writers:
-            stream.write = partial(self.write, write)
+        outlets = [(stream, "write") for stream in streams]
+        outlets += [(ipython.display_pub, "publish")] if (ipython := shell()) else []
+        usual = [(outlet, name, getattr(outlet, name)) for outlet, name in outlets]
+        for outlet, name, method in usual:
+            setattr(outlet, name, partial(getattr(self, name), method))
         try:
             yield
         finally:
-            for stream, write in writers:
-                stream.write = write
+            for outlet, name, method in usual:
+                setattr(outlet, name, method)
 
 
 def explain(error: BaseException, home: object) -> Message:

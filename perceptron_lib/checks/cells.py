@@ -1,12 +1,11 @@
 """Notice a cell that was run to define an answer, but left the old one in place."""
 
 import re
-import sys
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-from .attempt import explain
+from .attempt import explain, shell
 from .lookalikes import latin, marked
 from .messages import Message, message
 
@@ -14,12 +13,6 @@ _DEFINITION = re.compile(r"^(?:[ \t]*d[eе]f +(\w+)|(\w+) *=(?!=))", re.M | re.I
 
 _before: dict[str, Any] = {}  # the notebook's names, as the running cell found them
 _missed: dict[str, tuple[Any, Message]] = {}  # by name: what it still means, and why
-
-
-def shell() -> Any:
-    """The IPython of a notebook's kernel, be it ipykernel or Pyodide's; elsewhere None."""
-    found = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return found if hasattr(found, "kernel") else None
 
 
 def follow_cells() -> None:

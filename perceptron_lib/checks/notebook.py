@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from ..language import authors
-from .cells import behind, follow_cells, missed, own_code, shell
+from .attempt import shell
+from .cells import behind, follow_cells, missed, own_code
 from .display import COLOURS, as_html, as_lines, as_text, earned, panel, progress_report, unjudged
 from .judge import Verdict, asking, judge, judge_both
 from .key import HIDDEN_FOLDER, PUBLIC_FILE, RECORD, SIGNED, Key, load_keys, load_outline

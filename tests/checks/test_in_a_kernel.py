@@ -156,7 +156,13 @@ def test_nbgrader_judges_the_function_that_the_kernel_has(run):
 
 @pytest.mark.parametrize(
     ("printing", "cut"),
-    [("while True: print(1)", True), ("while True: print(1, end=' ')", True), ("print(1)", False)],
+    [
+        ("while True: print(1)", True),
+        ("while True: print(1, end=' ')", True),
+        ("print(1)", False),
+        ("for n in range(500): display(n)", True),
+        ("display(1)", False),
+    ],
 )
 def test_what_a_loop_prints_is_cut_short(run, printing, cut):
     printed = run(f"def perceptron_step(w, x, d):\n    {printing}", CHECK).split("you printed")[1]

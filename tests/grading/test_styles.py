@@ -100,7 +100,7 @@ def saved(notebook):
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.slow
-def test_no_answer_that_check_calls_right_gets_a_final_0(seed, root, tmp_path):
+def test_no_answer_that_check_calls_right_gets_a_final_0(seed, root, tmp_path, sandbox):
     name = LESSONS[seed % len(LESSONS)]
     work, styles = written(name, seed)
     notebook = executed(work, shutil.copytree(ROOT / "course" / name, tmp_path / name))
@@ -121,7 +121,7 @@ def test_no_answer_that_check_calls_right_gets_a_final_0(seed, root, tmp_path):
                     untidy.cells.insert(rng.randrange(len(untidy.cells)), each)
         hand_in(root, f"untidy {n}", saved(untidy), name)
 
-    run(root, "grade", name, "--jobs", 1)
+    run(root, "grade", name, "--jobs", 1, "--sandbox", sandbox)
     for student, mark in marks(root, name).items():
         for part in (part for part in mark.parts if part.name in right):
             held = student != "as run" and part.points is None and mark.status == "attention"

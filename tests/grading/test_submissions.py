@@ -562,23 +562,6 @@ UNSURE_IN_WASM = {
     "segfault": "out of bounds",
     "library in a thread": "new thread",
 }
-# These differ in how the notebook is read, and hand a sandbox nothing that the others do not.
-SAME_CODE = {
-    *(f"random damage {seed}" for seed in range(1, 15)),
-    *WRITTEN.keys() - {"words and a picture", "words as code"},
-    *(student for student, work in HONEST.items() if isinstance(work, bytes)),
-    *(
-        student
-        for student, work in HONEST.items()
-        if isinstance(work, dict) and not any(name.endswith(".py") for name in work)
-    ),
-}
-
-
-@pytest.fixture(autouse=True)
-def spare_the_slow_sandbox(request, sandbox):
-    if sandbox == "wasm" and request.node.callspec.params.get("student") in SAME_CODE:
-        pytest.skip("another case runs the same code in this sandbox")
 
 
 @pytest.fixture(scope="module")
@@ -587,8 +570,7 @@ def graded(copy_class, sandbox):
     give_points(root, lucky_start=2)
     everyone = HONEST | BROKEN | IN_DOUBT | NATIVE_ONLY | NO_NOTEBOOK | WRITTEN
     for student, entry in everyone.items():
-        if sandbox == "native" or student not in SAME_CODE:
-            hand_in(root, student, entry[0] if isinstance(entry, tuple) else entry)
+        hand_in(root, student, entry[0] if isinstance(entry, tuple) else entry)
     with (root / "submitted" / "too large" / RULE / "data.bin").open("wb") as file:
         file.truncate(SUBMISSION.size + 1)
     (root / "submitted" / "a link" / RULE / FILE).symlink_to(root / "source" / RULE / FILE)
