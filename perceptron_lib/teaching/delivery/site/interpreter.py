@@ -20,7 +20,7 @@ PACKAGES = ["numpy", "matplotlib", "ipython", "micropip", "typing-extensions"]
 _INSTALLED = ["anywidget", "comm", "ipywidgets", "psygnal"]  # plain Python, taken from here
 _KERNEL_WHEELS = ("ipykernel", "piplite", "pyodide_kernel")
 _UNUSED = re.compile(
-    r"^(fontTools|pytz|numpy/f2py)/|^pygments/lexers/(?!__init__|_mapping|python|special)"
+    r"^(fontTools|prompt_toolkit|wcwidth|pytz|numpy/f2py)/|^pygments/lexers/(?!__init__|_mapping|python|special)"
     r"|/(tests|sample_data|afm|pdfcorefonts|web_backend|images)/"
     r"|\.(pyi|pxd|h|a|c)$|/RECORD$|\.data/"
 )

@@ -8,7 +8,6 @@ from importlib.util import MAGIC_NUMBER, cache_from_source, source_hash
 from pathlib import Path
 
 import matplotlib
-import piplite  # noqa: F401  (the kernel imports it as it starts)
 import pyodide_kernel
 
 from perceptron_lib import widgets

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -38,8 +39,11 @@ def prepare() -> None:
     shell.events.register("pre_run_cell", printing.afresh)
     for stream in (pyodide_kernel.stdout_stream, pyodide_kernel.stderr_stream):
         stream.write = partial(printing.write, stream.write)
+    # The lesson's folder comes last: each look into it waits for the page, which may be busy.
+    sys.path.sort(key=lambda folder: folder == "")
     os.environ["MPLCONFIGDIR"] = str(Path(__file__).with_name("matplotlib-fonts"))
-    for name in ("matplotlib.pyplot", "perceptron_lib.checks", "perceptron_lib.widgets.exhibit"):
+    library = ("perceptron_lib.checks", "perceptron_lib.widgets.exhibit")
+    for name in ("piplite", "anywidget", "matplotlib.pyplot", *library):
         import_module(name)
     import_module("matplotlib.mathtext").MathTextParser("agg").parse("$x$")  # its grammar and fonts
     gc.freeze()

@@ -24,8 +24,10 @@ async function start(options) {
   ]);
   install(pyodide, packages, pyodide.runPython("__import__('site').getsitepackages()[0]"));
   pyodide.runPython(`
-    import gc, importlib
+    import gc, importlib, sys, types
     gc.disable()  # imports leave little garbage, and looking for it is slow
+    # IPython would load its terminal, a hundred modules, for a function that cannot work here.
+    sys.modules["IPython.terminal.embed"] = types.SimpleNamespace(embed=None)
     importlib.invalidate_caches()
     importlib.import_module("site_kernel").prepare()
   `);

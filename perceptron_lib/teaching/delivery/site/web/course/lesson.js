@@ -4,6 +4,7 @@ import { isCopy, readNotebook, update } from "./edition.js";
 
 const SAVE_AFTER = 400; // milliseconds from a change
 const LONG = 5000; // milliseconds, after which a running cell is pointed out
+const QUIET = 2000; // milliseconds for which Python rests, before the rest of the course is fetched
 const element = (id) => document.getElementById(id);
 const published = (path) =>
   fetch(new URL(`../files/${path.split("/").map(encodeURIComponent).join("/")}`, import.meta.url));
@@ -144,7 +145,7 @@ function showState(current) {
     element("stop").hidden = true;
     element("open").disabled = element("download").disabled = !session;
     if (session) say("state", working ? "ready" : session.kernelPreference.canStart && "loading");
-    if (working) keepOffline();
+    if (status === "idle") timer = setTimeout(keepOffline, QUIET);
     if (status !== "busy") return;
     timer = setTimeout(() => {
       say("state", "running");
