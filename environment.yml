@@ -14,7 +14,6 @@ dependencies:
   - ipywidgets>=8.1.5
   - jinja2>=3.1.4
   - jupyterlab>=4.4
-  - jupyterlab-language-pack-ru-ru>=4.4
   - jupytext>=1.17
   - latex2mathml>=3.78
   - markdown-it-py>=3.0
@@ -33,5 +32,5 @@ dependencies:
   - python-tzdata>=2024.1
   - pip
   - pip:
-      # This adds what conda-forge lacks, or has only in an older version.
+      # This adds what conda-forge may lack, or have only in an older version.
       - --editable .[test]

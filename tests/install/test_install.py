@@ -84,9 +84,9 @@ def conda(folder):
     return conda_environment(folder, folder / "clone")
 
 
-def unpacked(folder, project=ROOT):
+def unpacked(folder, project=ROOT, *options):
     script = "from perceptron_lib.teaching.cli import main; main()"
-    call(project, sys.executable, "-c", script, "handout", "--to", folder / "h.zip")
+    call(project, sys.executable, "-c", script, "handout", "--to", folder / "h.zip", *options)
     shutil.unpack_archive(folder / "h.zip", folder)
     return folder / "perceptron-course"
 
@@ -98,7 +98,9 @@ def handout(folder):
 
 
 def handout_with_conda(folder):
-    return conda_environment(folder, unpacked(folder))
+    program = conda_environment(folder, unpacked(folder, ROOT, "--language=en", "--language=ru"))
+    call(folder, program[0].with_name("python"), "-c", "import jupyterlab_language_pack_ru_RU")
+    return program
 
 
 def handout_over_0_1_0(folder):

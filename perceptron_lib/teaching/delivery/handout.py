@@ -56,11 +56,12 @@ def _environment(languages: list[str]) -> Files:
     menus = (f"jupyterlab-language-pack-{with_country(each)}" for each in languages)
     wanted = {*_PACKAGES, *(name.lower().replace("_", "-") for name in menus)}
     needs = [need for need in project["dependencies"] if re.split("[<>=]", need)[0] in wanted]
+    by_conda = (need for need in needs if "language-pack" not in need)  # pip then adds the packs
     values = {
         "version": __version__,
         "python": project["requires-python"],
         "pip": needs,
-        "conda": "\n  - ".join(needs).replace("matplotlib", "matplotlib-base"),
+        "conda": "\n  - ".join(by_conda).replace("matplotlib", "matplotlib-base"),
     }
     files = {"start.py": (PROJECT / "start.py").read_bytes()}
     for language in languages:
