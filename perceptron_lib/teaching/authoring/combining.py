@@ -89,8 +89,8 @@ def _own_traces(key: Key, right: dict[int, Reply], trials: list[Trial]) -> list[
     )
     rows = []
     for ((id, *more), _, found), some in zip(trials, left, strict=True):
-        own = () if more else some - _traces(key, right)
-        if own := sorted(t for t in own if makers[t, id] >= OWN_SHARE * makers[t, ""]):
+        wrong = set() if more else some - _traces(key, right)
+        if own := sorted(t for t in wrong if makers[t, id] >= OWN_SHARE * makers[t, ""]):
             rows.append([id, sorted(_failing(key, found)), " ".join(own)])
     return rows
 
