@@ -197,6 +197,38 @@ def test_every_lesson_is_brought_from_another_machine_and_runs_whole(site, class
                 expect(pad.locator(".caption")).not_to_have_text(before, use_inner_text=True)
 
 
+SLOW_STORAGE = """() => {
+  const { contents } = jupyterapp.serviceManager;
+  const save = contents.save.bind(contents);
+  const pause = () => new Promise((resolve) => setTimeout(resolve, 700));
+  let queue = pause();
+  window.writes = 0;
+  contents.save = (...what) => {
+    window.writes += 1;
+    queue = queue.then(pause).then(() => save(...what));
+    return queue.then((saved) => queue.then(() => saved));
+  };
+}"""
+
+
+@pytest.mark.browser
+def test_a_file_that_is_brought_during_a_save_stays(site, classroom, chromium):
+    with visiting(chromium, site) as anna:
+        anna.open(FIRST)
+        anna.saved()
+        anna.tab.evaluate(SLOW_STORAGE)
+        anna.bring(own := solved(classroom, FIRST))
+        anna.tab.wait_for_function("writes > 0")
+        anna.tab.wait_for_timeout(1300)  # the copy is aside by now
+        anna.tab.evaluate(f"{NOTEBOOK}.model.setMetadata('changed', true)")  # as a kernel does
+        anna.told("opened")
+        wanted = ["".join(cell["source"]) for cell in json.loads(own)["cells"]]
+        assert [cell["source"] for cell in anna.cells()] == wanted
+        anna.saved()
+        anna.open(FIRST)
+        assert [cell["source"] for cell in anna.cells()] == wanted
+
+
 @pytest.mark.browser
 def test_the_russian_lessons_run_whole(site, chromium):
     """Their code is the English lessons', so CI spares itself all but the first."""

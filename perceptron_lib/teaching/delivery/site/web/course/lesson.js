@@ -19,22 +19,29 @@ export function say(place, sentence, name) {
   }
 }
 
+/** A student's copy, with any corrections that its lesson has had since. */
+async function upToDate(own, path) {
+  const lesson = await published(path)
+    .then((response) => response.ok && response.json())
+    .catch(() => null);
+  if (!lesson) return own;
+  const [content, corrected] = update(own, lesson);
+  if (corrected) say("notice", "corrected");
+  return content;
+}
+
 /** A saved file hides the server's. So take the checks from there, and a lesson's corrections. */
 function followCorrections(contents) {
   const get = contents.get.bind(contents);
   contents.get = async (path, options) => {
     const model = await get(path, options);
-    const checks = options?.content && model.name === "checks.json";
-    if (!checks && !(options?.content && options.type === "notebook")) return model;
+    if (options?.content && options.type === "notebook") {
+      return { ...model, content: await upToDate(model.content, model.path) };
+    }
+    if (!options?.content || model.name !== "checks.json") return model;
     const response = await published(model.path).catch(() => null);
-    if (!response?.ok) return model;
     // As text, since JavaScript's JSON would turn 1.0 into 1.
-    if (checks) return { ...model, format: "text", content: await response.text() };
-    const lesson = await response.json().catch(() => null);
-    if (!lesson) return model;
-    const [content, corrected] = update(model.content, lesson);
-    if (corrected) say("notice", "corrected");
-    return { ...model, content };
+    return response?.ok ? { ...model, format: "text", content: await response.text() } : model;
   };
 }
 
@@ -121,10 +128,10 @@ async function bringBack({ context }, file, contents) {
   const here = context.model.toJSON();
   if (!isCopy(own, here)) return say("notice", "other", file.name);
   const time = new Date().toLocaleString("sv").replaceAll(":", "."); // year first, in local time
-  const save = (path, content) => contents.save(path, { type: "notebook", format: "json", content });
-  const aside = await save(context.path.replace(/\.ipynb$/, ` ${time}.ipynb`), here);
-  await save(context.path, own);
-  await context.revert();
+  const copy = { type: "notebook", format: "json", content: here };
+  const aside = await contents.save(context.path.replace(/\.ipynb$/, ` ${time}.ipynb`), copy);
+  // Into the open notebook, which saves itself: a write of our own would race with that.
+  context.model.fromJSON(await upToDate(own, context.path));
   say("notice", "opened", aside.name);
 }
 
