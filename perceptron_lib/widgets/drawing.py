@@ -16,6 +16,7 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
 from .._expect import Array
+from ..language import trc
 from ..plots import BACKGROUND, COLOURS, FAINT, FIRES, INK, LINES, MARKERS, half_plane
 
 Look = Any  # a dict of a line's properties; looks combine with |
@@ -175,6 +176,10 @@ EXCITATORY, INHIBITORY = dot(1, 9) | {"marker": "P"}, dot(0, 8)
 def number(value: float, digits: int = 4) -> str:
     rounded = float(f"{value + 0:.{digits}g}")
     return f"{rounded:g}".replace("-", "−")
+
+
+def in_prose(value: float) -> str:
+    return number(value).replace(".", trc("decimal sign", "."))
 
 
 def vector(values: Iterable[float]) -> str:

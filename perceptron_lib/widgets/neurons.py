@@ -106,14 +106,14 @@ class Activations(Exhibit):
             y = f(u, gain, shift)
             dr.line(ax, line, f(line, gain, shift), dr.stroke(0))
             dr.line(ax, u, y, dr.DOT)
-            outputs.append(f"{name} <b>{dr.number(round(y, 3))}</b>")
-        shifted = f"{dr.number(u)} {'+' if shift < 0 else '−'} {dr.number(abs(shift))}"
+            outputs.append(f"{name} <b>{dr.in_prose(round(y, 3))}</b>")
+        shifted = f"{dr.in_prose(u)} {'+' if shift < 0 else '−'} {dr.in_prose(abs(shift))}"
         return dr.paragraphs(
             tr(
                 "Each function gets gain·(u − shift) = {gain}·({shifted}) = {v}.",
-                gain=dr.number(gain),
+                gain=dr.in_prose(gain),
                 shifted=shifted,
-                v=dr.number(gain * (u - shift)),
+                v=dr.in_prose(gain * (u - shift)),
             ),
             tr("At the dot: {outputs}.", outputs=", ".join(outputs)),
         )

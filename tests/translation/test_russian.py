@@ -46,6 +46,12 @@ def test_a_widget_has_no_english_word(name):
     assert not re.findall("[a-z]{2,}", re.sub(r"<[^>]*>|&\w+;", " ", " ".join(texts)))
 
 
+def test_a_caption_in_prose_has_a_decimal_comma():
+    with speaking("ru"):
+        caption = widgets.activations().screen.caption
+    assert "<b>0,622</b>" in caption and not re.search(r"\d\.\d", caption)
+
+
 def test_the_index_and_every_key_are_russian():
     index = "\n".join(cell["source"] for cell in Work(RUSSIAN / "index.ipynb").cells)
     assert not english.sentences(re.sub(r"(?m)^.*\b(19|20)\d\d\b.*", "", index))  # but for titles
