@@ -21,6 +21,30 @@ from perceptron_lib.teaching.delivery.site import build
 FIRST, SAR, DIGITS = "01-neuron", "04-sar-forced", "06-digits"
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, "is_mobile": True}
 NOTEBOOK = "jupyterapp.shell.currentWidget"
+SLOW_STORAGE = """() => {
+  const { contents } = jupyterapp.serviceManager;
+  const save = contents.save.bind(contents);
+  const pause = () => new Promise((resolve) => setTimeout(resolve, 700));
+  let queue = pause();
+  window.writes = 0;
+  contents.save = (...what) => {
+    window.writes += 1;
+    queue = queue.then(pause).then(() => save(...what));
+    return queue.then((saved) => queue.then(() => saved));
+  };
+}"""
+LATE_SESSION = """{
+  const go = new Promise((resolve) => (window.startSession = resolve));
+  Object.defineProperty(window, "jupyterapp", {
+    configurable: true,
+    set(value) {
+      Object.defineProperty(window, "jupyterapp", { value });
+      const { sessions } = value.serviceManager;
+      const start = sessions.startNew.bind(sessions);
+      sessions.startNew = (...what) => go.then(() => start(...what));
+    },
+  });
+}"""
 expect.set_options(timeout=browser.PATIENCE * 1000)
 
 
@@ -197,24 +221,17 @@ def test_every_lesson_is_brought_from_another_machine_and_runs_whole(site, class
                 expect(pad.locator(".caption")).not_to_have_text(before, use_inner_text=True)
 
 
-SLOW_STORAGE = """() => {
-  const { contents } = jupyterapp.serviceManager;
-  const save = contents.save.bind(contents);
-  const pause = () => new Promise((resolve) => setTimeout(resolve, 700));
-  let queue = pause();
-  window.writes = 0;
-  contents.save = (...what) => {
-    window.writes += 1;
-    queue = queue.then(pause).then(() => save(...what));
-    return queue.then((saved) => queue.then(() => saved));
-  };
-}"""
-
-
 @pytest.mark.browser
-def test_a_file_that_is_brought_during_a_save_stays(site, classroom, chromium):
+def test_a_slow_computer_drops_no_early_cell_and_no_brought_file(site, classroom, chromium):
     with visiting(chromium, site) as anna:
-        anna.open(FIRST)
+        anna.tab.add_init_script(LATE_SESSION)
+        anna.tab.goto(f"{anna.home}lab/index.html?path={FIRST}/{FIRST}.ipynb")
+        anna.told("loading")
+        anna.run("import ")
+        neuron = anna.run("widgets.neuron(")
+        anna.tab.evaluate("startSession()")
+        expect(neuron.locator(".perceptron-screen img")).to_be_visible()
+
         anna.saved()
         anna.tab.evaluate(SLOW_STORAGE)
         anna.bring(own := solved(classroom, FIRST))
@@ -225,7 +242,8 @@ def test_a_file_that_is_brought_during_a_save_stays(site, classroom, chromium):
         wanted = ["".join(cell["source"]) for cell in json.loads(own)["cells"]]
         assert [cell["source"] for cell in anna.cells()] == wanted
         anna.saved()
-        anna.open(FIRST)
+        anna.tab.reload()
+        anna.told("loading")
         assert [cell["source"] for cell in anna.cells()] == wanted
 
 

@@ -27,6 +27,7 @@ _SETTINGS = {
     "enableMemoryStorage": True,
     "workspacesStorageDrivers": ["memoryStorageDriver"],
     "federated_extensions": [{"name": "course", "load": "entry.js", "extension": "./extension"}],
+    "disabledExtensions": ["@jupyterlab/notebook-extension:cell-executor"],  # lesson.js has ours
     "settingsOverrides": {
         "@jupyterlab/docmanager-extension:plugin": {"autosave": False}
     },  # ours is at once

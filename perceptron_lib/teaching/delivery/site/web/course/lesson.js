@@ -132,6 +132,7 @@ async function bringBack({ context }, file, contents) {
   const aside = await contents.save(context.path.replace(/\.ipynb$/, ` ${time}.ipynb`), copy);
   // Into the open notebook, which saves itself: a write of our own would race with that.
   context.model.fromJSON(await upToDate(own, context.path));
+  context.model.dirty = true; // fromJSON takes it for saved
   say("notice", "opened", aside.name);
 }
 
@@ -216,3 +217,16 @@ function activate(app) {
 }
 
 export const plugin = { id: "course:lesson", autoStart: true, activate };
+
+/** Before its session is up, JupyterLab would drop a cell, or start a second Python for it. */
+export const cellRunner = ({ INotebookCellExecutor, runCell }) => ({
+  id: "course:cell-runner",
+  autoStart: true,
+  provides: INotebookCellExecutor,
+  activate: () => ({
+    async runCell(options) {
+      if (options.cell.model.type === "code") await options.sessionContext?.ready;
+      return runCell(options);
+    },
+  }),
+});
