@@ -14,6 +14,8 @@ from .classifier import Classifier
 from .compiled import compiling_repays
 from .progress import progress_line
 
+BLOCK = 2**19  # numbers summed at once: their copy in double precision stays in the cache
+
 
 @dataclass(eq=False, repr=False)
 class Perceptron(Classifier):
@@ -36,7 +38,9 @@ class Perceptron(Classifier):
     def decision_function(self, X: ArrayLike) -> Array:
         """u = Σ w_j·x_j: shape (samples,) for two classes, else (samples, classes)."""
         table = self._known(X, finite=False)  # weighted_sum looks for NaN
-        return np.asarray(neuron.weighted_sum(self.weights_, table))
+        rows = 1 + BLOCK // table.shape[1]
+        blocks = (table[at : at + rows] for at in range(0, len(table), rows))
+        return np.concatenate([neuron.weighted_sum(self.weights_, block) for block in blocks])
 
     def _check_options(self) -> None:
         expect.whole("max_epochs", self.max_epochs)

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -157,3 +159,15 @@ def test_a_trace_has_a_size_limit(monkeypatch):
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call(*data.gate("AND"))
+
+
+@pytest.mark.parametrize("shape", [(30_000, 200), (3, 600_000)])
+def test_a_table_of_bytes_is_predicted_without_a_copy_in_double_precision(shape):
+    X = np.random.default_rng(0).integers(0, 256, shape, dtype=np.uint8)
+    model = Perceptron(max_epochs=1).fit(X[:3], [0, 1, 0])
+    tracemalloc.start()
+    u = model.decision_function(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert np.array_equal(u, model.weights_[0] + X @ model.weights_[1:])
+    assert peak < 12e6
