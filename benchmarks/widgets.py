@@ -4,11 +4,13 @@
 
 Each widget is timed on the slider that costs it most, beside two uses of `interact`. One has the
 same slider, computes the same values, and draws the same figure from scratch. The other draws two
-plain panels, as a lecturer would write it. The three take turns; medians are printed.
+plain panels, as a lecturer would write it. The three take turns in the one server that
+`perceptron-course lab` starts; medians are printed.
 """
 
 import json
 import sys
+import sysconfig
 import tempfile
 import time
 from pathlib import Path
@@ -128,7 +130,7 @@ def main(names: list[str]) -> None:
         tab.wait_for_timeout(60)  # until the kernel has reported that it is idle
         return float(cell.evaluate(TIME_A_KEY, [label, {"key": key}]))
 
-    command = [sys.executable, "-m", "jupyterlab", "--allow-root"]
+    command = [Path(sysconfig.get_path("scripts"), "perceptron-course"), "lab", "."]
     with (
         tempfile.TemporaryDirectory() as folder,
         browser.jupyter(command, Path(folder), {"PYTHONPATH": str(HERE)}) as server,

@@ -132,7 +132,8 @@ def _fits(checks: Path, folder: Path) -> bool:
 def serve(app: str, root: Path, args: Sequence[str]) -> None:
     """Run a Jupyter application in `root`, on loopback and with its token, until it is stopped."""
     activate()
-    command = [sys.executable, "-P", "-m", app, "--ip=127.0.0.1", "--allow-root", *args]
+    prompt = "--ServerApp.kernel_websocket_connection_class=perceptron_lib.connection.Prompt"
+    command = [sys.executable, "-P", "-m", app, "--ip=127.0.0.1", "--allow-root", prompt, *args]
     os.chdir(root)
     sys.stdout.flush()
     if sys.platform == "win32":
