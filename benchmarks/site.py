@@ -79,7 +79,7 @@ def visit(folder, name):
         tab.set_default_timeout(600_000)
         start, spent = time.perf_counter(), processor_time()
         tab.goto(host.url + path)
-        tab.locator(".jp-Notebook .jp-Cell .cm-content").first.wait_for(state="attached")
+        tab.locator(".jp-Notebook .jp-Cell").nth(1).wait_for(state="attached")  # it opens with one
         found = {"to the text, s": time.perf_counter() - start}
         tab.evaluate(
             """async () => {
