@@ -15,7 +15,6 @@ dependencies:
   - jinja2>=3.1.4
   - jupyterlab>=4.4
   - jupytext>=1.17
-  - latex2mathml>=3.78
   - markdown-it-py>=3.0
   - matplotlib-base>=3.10
   - mdit-py-plugins>=0.4.2

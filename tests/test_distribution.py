@@ -111,11 +111,11 @@ def test_the_conda_environment_lists_the_projects_dependencies():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     listed = set(re.findall(r"^  - (\S+)", (ROOT / "environment.yml").read_text(), re.M))
     renamed = {"tzdata": "python-tzdata", "matplotlib": "matplotlib-base"}
-    left_to_pip = "deno", "jupyterlite", "language-pack", "landlock", "seccomp", "resvg", "voila"
+    left_to_pip = "deno|jupyterlite|language-pack|latex2mathml|landlock|seccomp|resvg|voila"
     wanted = {
         re.sub(r"^[\w-]+", lambda name: renamed.get(name[0], name[0]), dependency)
         for dependency in project["dependencies"]
-        if not any(name in dependency for name in left_to_pip)
+        if not re.search(left_to_pip, dependency)
     }
     assert wanted <= listed
 
