@@ -19,7 +19,7 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         browser.jupyter([command, "lab", folder]) as server,
-        browser.page(1040, 800) as tab,
+        browser.page(1040, 830) as tab,
     ):
         browser.open_notebook(tab, server, "04-sar-forced/04-sar-forced.ipynb")
         tab.keyboard.press("ControlOrMeta+b")  # folds the file browser away

@@ -43,9 +43,10 @@ def test_the_instructors_guide_leads_to_a_filled_sheet(root, monkeypatch):
     lms.write_csv("sheet.csv", lms.worksheet_rows({anna: datetime(2026, 3, 1, 12)}, [anna]))
     with (root / "nbgrader_config.py").open("a") as config:
         config.writelines(blocks("docs/instructors.md", "python"))
+    # `root` is what init makes, and mark would wait for a person: Anna's words are untouched.
     for line in "".join(blocks("docs/instructors.md", "sh")).splitlines():
         program, *args = shlex.split(line, comments=True)
-        if program == "perceptron-course" and args[0] != "init":  # `root` is what init makes
+        if program == "perceptron-course" and args[0] not in ("init", "mark"):
             run(root, *args)
     assert float(lms.records("sheet-filled.csv")["Participant 501"]["Grade"]) == 90
 
