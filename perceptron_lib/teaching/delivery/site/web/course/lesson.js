@@ -175,11 +175,7 @@ function activate(app) {
   const current = () => [app.shell.currentWidget].find(isLesson);
   const refresh = showState(current);
   const asked = new URLSearchParams(location.search).get("path");
-  // JupyterLite opens it too, but only after a second's wait for its layout to be saved.
-  Promise.all([contents.get(asked), app.restored]).then(
-    ([{ type }]) => type === "notebook" && app.commands.execute("docmanager:open", { path: asked }),
-    () => say("notice", "missing", asked),
-  );
+  contents.get(asked).catch(() => say("notice", "missing", asked));
   followCorrections(contents);
 
   app.docRegistry.addWidgetExtension("Notebook", {
