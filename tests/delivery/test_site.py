@@ -164,6 +164,8 @@ def test_from_the_link_on_a_tablet_to_a_mark(site, classroom, chromium):
         anna.tab.goto(f"{anna.home}lab/index.html?path={SAR}/{SAR}.ipynb")
         anna.told("loading")
         assert "image/png" in json.dumps(anna.cells())
+        still = anna.find("widgets.sar_machine()").locator(".perceptron-still")
+        expect(still).to_have_text(re.compile(r"^\s*This is a saved picture.*top\.\s*$"))
         anna.type('student("")', 'student("anna")')
         anna.run("import ")
         anna.run("student(")

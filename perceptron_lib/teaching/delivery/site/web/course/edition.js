@@ -46,6 +46,16 @@ export function isCopy(own, lesson) {
   return !names.size || shared.length > answers(own).length / 2;
 }
 
+/** A file keeps an output as a list of lines, which JupyterLite would show with commas between. */
+export function joinLines(notebook) {
+  for (const { data = {} } of notebook.cells.flatMap((cell) => cell.outputs ?? [])) {
+    for (const [type, value] of Object.entries(data)) {
+      if (Array.isArray(value) && !type.endsWith("json")) data[type] = value.join("");
+    }
+  }
+  return notebook;
+}
+
 export function readNotebook(json) {
   const notebook = JSON.parse(json);
   const whole = (cell) => cell.cell_type && cell.metadata && cell.source !== undefined;

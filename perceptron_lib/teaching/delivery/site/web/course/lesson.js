@@ -1,6 +1,6 @@
 // The course's plugin for JupyterLite: the bar above a lesson, and the care of the student's work.
 
-import { isCopy, readNotebook, update } from "./edition.js";
+import { isCopy, joinLines, readNotebook, update } from "./edition.js";
 
 const SAVE_AFTER = 400; // milliseconds from a change
 const LONG = 5000; // milliseconds, after which a running cell is pointed out
@@ -24,10 +24,9 @@ async function upToDate(own, path) {
   const lesson = await published(path)
     .then((response) => response.ok && response.json())
     .catch(() => null);
-  if (!lesson) return own;
-  const [content, corrected] = update(own, lesson);
+  const [content, corrected] = lesson ? update(own, lesson) : [own, false];
   if (corrected) say("notice", "corrected");
-  return content;
+  return joinLines(content);
 }
 
 /** A saved file hides the server's. So take the checks from there, and a lesson's corrections. */
